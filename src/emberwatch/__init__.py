@@ -1,0 +1,24 @@
+"""Fire danger ratings, forecasts, warnings and fire size predictions from a forest's own data."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that a command pays only for the libraries that it needs.
+_HOMES = {
+    "EmberwatchError": "errors",
+    "InputError": "errors",
+    "Site": "site",
+    "Station": "site",
+    "load_site": "site",
+    "read_station": "readers",
+    "read_stations": "readers",
+    "rate": "rating.rate",
+    "load_model": "models",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'emberwatch' has no attribute {name!r}")
+    return getattr(import_module(f"emberwatch.{_HOMES[name]}"), name)

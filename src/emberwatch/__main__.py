@@ -1,0 +1,6 @@
+"""`python -m emberwatch`."""
+
+from emberwatch.cli.app import main
+
+if __name__ == "__main__":
+    main()

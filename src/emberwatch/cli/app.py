@@ -1,0 +1,80 @@
+"""The entry point: the table of commands, and the one handler for users' mistakes."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from emberwatch.errors import EmberwatchError
+
+# Each is the function `command` in the module of the same name: "train size" is cli/train_size.py.
+COMMANDS = (
+    *("demo", "init", "clean", "indices", "rate", "forecast", "size"),
+    *("train rating", "train forecast", "train size", "evaluate", "verify"),
+    *("reproduce burned-area", "reproduce raffia", "grid"),
+    *("serve", "import", "export", "backup", "token create", "token list", "token revoke"),
+)
+_GROUPS = {
+    "train": "Fit a model to your own data.",
+    "reproduce": "Repeat a paper's experiment, with controls.",
+    "token": "Manage the service's access tokens.",
+}
+_MODULES = {"import": "import_files"}
+
+
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    """Assemble the commands: only the one that the arguments name, if they name one."""
+    named = [name for name in COMMANDS if name.split() == list(arguments[: name.count(" ") + 1])]
+    app = _new_group("Rate fire danger from your own weather stations, and predict how large a fire may get.")
+    app.callback()(_root)
+    groups = {"": app}
+    for name in named or COMMANDS:
+        group, _, leaf = name.rpartition(" ")
+        if group not in groups:
+            groups[group] = _new_group(_GROUPS[group])
+            app.add_typer(groups[group], name=group)
+        module = _MODULES.get(name, name.replace(" ", "_").replace("-", "_"))
+        groups[group].command(leaf)(import_module(f"emberwatch.cli.{module}").command)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. A mistake in the input exits 2 without a traceback."""
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    try:
+        build_app(arguments)(arguments, prog_name="emberwatch")
+    except EmberwatchError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        typer.echo(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}", err=True)
+        sys.exit(2)
+
+
+def _new_group(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(version("emberwatch"))
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Hold the options that belong to no command."""

@@ -1,0 +1,86 @@
+"""A model as a zip of JSON, arrays and text. Opening one runs no code."""
+
+import io
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.errors import InputError
+from emberwatch.output import atomic_path
+
+FORMAT_VERSION = 1
+MAX_UNPACKED_BYTES = 256 * 2**20
+MAX_MEMBERS = 2000
+
+_MANIFEST = "model.json"
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError, OSError)
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """A model's stored parts. `facts` holds the feature recipe, the training period and the scores."""
+
+    kind: str
+    facts: dict[str, Any]
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+
+
+def write_model_file(model: ModelFile, path: str | PathLike[str]) -> None:
+    """Store a model. The same model always gives the same bytes."""
+    manifest = {"format_version": FORMAT_VERSION, "kind": model.kind, "facts": model.facts}
+    members = {_MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode()}
+    members |= {f"{name}.npy": _array_bytes(array) for name, array in model.arrays.items()}
+    members |= {f"{name}.txt": text.encode() for name, text in model.texts.items()}
+    with atomic_path(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def read_model_file(source: str | PathLike[str] | bytes) -> ModelFile:
+    """Open a model from its path or its bytes."""
+    file = None if isinstance(source, bytes) else source
+    with io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb") as stream:
+        try:
+            return _unpack(stream, file)
+        except InputError:
+            raise
+        except (*_UNREADABLE, MemoryError) as error:
+            raise damaged_model(file) from error
+
+
+def damaged_model(file: str | PathLike[str] | None) -> InputError:
+    """The error for a model that cannot be used."""
+    return InputError("this is not an Emberwatch model, or it is damaged.", file=file, fix="Copy or train it again.")
+
+
+def _unpack(stream: IO[bytes], file: str | PathLike[str] | None) -> ModelFile:
+    with zipfile.ZipFile(stream) as archive:
+        members = archive.infolist()
+        if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            limits = f"{MAX_UNPACKED_BYTES >> 20} MB or {MAX_MEMBERS} parts"
+            raise InputError(f"this model unpacks to more than the limit of {limits}.", file=file)
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError("a later Emberwatch wrote this model.", file=file, fix="Upgrade Emberwatch to open it.")
+        names = archive.namelist()
+        arrays = {name[:-4]: _read_array(archive.read(name)) for name in names if name.endswith(".npy")}
+        texts = {name[:-4]: archive.read(name).decode() for name in names if name.endswith(".txt")}
+    return ModelFile(str(manifest["kind"]), dict(manifest["facts"]), arrays, texts)
+
+
+def _array_bytes(array: NDArray[Any]) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def _read_array(content: bytes) -> NDArray[Any]:
+    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)

@@ -1,0 +1,7 @@
+"""Stations, areas and settings."""
+
+from emberwatch.site.classes import DEFAULT_CLASSES, DangerClass
+from emberwatch.site.file import Site, load_site
+from emberwatch.site.station import StartCodes, Station
+
+__all__ = ["DEFAULT_CLASSES", "DangerClass", "Site", "StartCodes", "Station", "load_site"]

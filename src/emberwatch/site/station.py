@@ -1,0 +1,75 @@
+"""What is known of one weather station."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from typing import Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+RainGauge = Literal["interval", "counter", "daily", "rate"]
+
+_OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
+
+
+class Settings(BaseModel):
+    """A table of site.toml. An unknown key is refused by name."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class StartCodes(Settings):
+    """The moisture codes just before the first reading, such as an agency publishes them."""
+
+    ffmc: float = Field(85.0, ge=0, le=101)
+    dmc: float = Field(6.0, ge=0, le=2000)
+    dc: float = Field(15.0, ge=0, le=5000)
+
+
+class Station(Settings):
+    """A station's place, and how to read its files. What is left out must be stated by the files."""
+
+    id: str = Field("station", min_length=1, max_length=100)
+    name: str | None = None
+    area: str | None = None
+    latitude: float | None = Field(None, ge=-90, le=90)
+    longitude: float | None = Field(None, ge=-180, le=180)
+    elevation_m: float | None = Field(None, ge=-500, le=9000)
+    timezone: str | None = None
+    wind_height_m: float | None = Field(None, ge=0.5, le=200)
+    rain_gauge: RainGauge | None = None
+    daily: bool = False
+    daily_means: bool = False
+    start_codes: StartCodes | None = None
+    columns: dict[str, str] = {}
+    units: dict[str, str] = {}
+    factors: dict[str, float | str] = {}
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str | None) -> str | None:
+        if name is not None:
+            parse_timezone(name)
+        return name
+
+    @property
+    def zone(self) -> tzinfo:
+        """The zone of the station's wall clock."""
+        return UTC if self.timezone is None else parse_timezone(self.timezone)
+
+    @property
+    def standard_offset(self) -> timedelta:
+        """Local standard time minus UTC: the zone's offset without summer time."""
+        offsets = (datetime(2025, month, 1, tzinfo=self.zone).utcoffset() for month in (1, 7))
+        return min(offset for offset in offsets if offset is not None)
+
+
+def parse_timezone(name: str) -> tzinfo:
+    """Turn `Europe/Lisbon` or `+08:00` into a zone."""
+    if offset := _OFFSET.fullmatch(name.strip()):
+        sign, hours, minutes = offset.groups("0")
+        return timezone(int(f"{sign}1") * timedelta(hours=int(hours), minutes=int(minutes)))
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'"{name}" is not a time zone. Write it like Europe/Lisbon or +08:00') from None

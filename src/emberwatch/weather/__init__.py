@@ -1,0 +1,1 @@
+"""From readings to checked values, hours and memory, on arrays."""

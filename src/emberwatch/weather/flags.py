@@ -1,0 +1,24 @@
+"""What the checks found out about a value, and how far a rating can be trusted."""
+
+# A value's flag. Up to CONFLICT, the value counts as observed.
+OK = 0
+CLIPPED = 1  # a little past its range, and moved to the limit
+CONFLICT = 2  # one time had several values; the most dangerous valid one is kept
+JUMP = 3  # a sharp jump toward danger: used, but not yet confirmed
+HELD = 4  # a sharp jump toward safety, or a counter's implausible rise: held back until confirmed
+DROP = 5  # a rain counter fell
+UNTIMED = 6  # a counter's rise across a gap: the total is known, its timing is not
+SUSPECT = 7  # possible but doubtful: rain in very dry air, or days of dead calm
+FILLED = 8  # absent, and carried forward from a recent value
+MISSING = 9
+RANGE = 10  # impossible; a recent value stands in, if there is one
+STUCK = 11
+
+FLAG_NAMES = (
+    *("ok", "clipped", "conflict", "jump", "held", "drop", "untimed", "suspect"),
+    *("filled", "missing", "range", "stuck"),
+)
+
+# A row's state, from most to least trusted.
+OBSERVED, ESTIMATED, WARMING_UP, UNKNOWN = range(4)
+STATE_NAMES = ("observed", "estimated", "warming-up", "unknown")
