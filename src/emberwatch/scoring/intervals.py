@@ -1,0 +1,79 @@
+"""95 % bootstrap intervals. Rows that share a block, such as the hours of one week, are drawn together."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+DRAWS = 400
+
+
+class Estimate(NamedTuple):
+    """A score and its 95 % interval. A score that is undefined is NaN."""
+
+    value: float
+    low: float
+    high: float
+
+    def to_dict(self) -> dict[str, float | None]:
+        """The three numbers as JSON holds them, with None for NaN."""
+        return {name: round(value, 6) if np.isfinite(value) else None for name, value in self._asdict().items()}
+
+
+def bootstrap(
+    score: Callable[[NDArray[np.float64]], float], blocks: ArrayLike, *, draws: int = DRAWS, seed: int = 0
+) -> Estimate:
+    """Estimate any score, given as a function of how often each row is drawn.
+
+    `blocks` labels each row; `np.arange(rows)` draws them one by one. One seed gives the same draws, so two scores
+    are paired. For the interval of their difference, pass a function that returns it.
+    """
+    block, count = _number_blocks(blocks, 0)
+    generator = np.random.default_rng(seed)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        drawn = [score(_times_drawn(generator, count)[block]) for _ in range(draws)]
+        return _estimate(score(np.ones(block.size)), np.array(drawn))
+
+
+def ratio_interval(
+    numerator: ArrayLike, denominator: ArrayLike, blocks: ArrayLike | None = None, *, seed: int = 0
+) -> Estimate:
+    """Estimate sum(numerator) / sum(denominator). Without `blocks`, rows are drawn one by one."""
+    numerator, denominator = np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float)
+    block, count = _number_blocks(blocks, numerator.size)
+    above, below = np.bincount(block, numerator, count), np.bincount(block, denominator, count)
+    return bootstrap(lambda drawn: (drawn @ above) / (drawn @ below), np.arange(count), seed=seed)
+
+
+def mean_interval(values: ArrayLike, blocks: ArrayLike | None = None, *, seed: int = 0) -> Estimate:
+    """Estimate the mean of one score a row. Pass a difference of two scores to compare them in pairs.
+
+    >>> mean_interval([2, 2, 2])
+    Estimate(value=2.0, low=2.0, high=2.0)
+    """
+    return ratio_interval(values, np.ones(np.shape(values)), blocks, seed=seed)
+
+
+def skill_interval(
+    loss: ArrayLike, baseline_loss: ArrayLike, blocks: ArrayLike | None = None, *, seed: int = 0
+) -> Estimate:
+    """Estimate the share of a baseline's loss that a model removes: 1 is perfect, 0 or less is no better."""
+    return ratio_interval(np.subtract(baseline_loss, loss, dtype=float), baseline_loss, blocks, seed=seed)
+
+
+def _number_blocks(blocks: ArrayLike | None, rows: int) -> tuple[NDArray[np.intp], int]:
+    labels, block = np.unique(np.arange(rows) if blocks is None else np.asarray(blocks), return_inverse=True)
+    return block, labels.size
+
+
+def _times_drawn(generator: np.random.Generator, count: int) -> NDArray[np.float64]:
+    return np.bincount(generator.integers(max(count, 1), size=count), minlength=count).astype(float)
+
+
+def _estimate(value: float, drawn: NDArray[np.float64]) -> Estimate:
+    drawn = drawn[np.isfinite(drawn)]
+    if not (drawn.size and np.isfinite(value)):
+        return Estimate(np.nan, np.nan, np.nan)
+    low, high = np.quantile(drawn, [0.025, 0.975])
+    return Estimate(float(value), float(low), float(high))
