@@ -1,0 +1,79 @@
+"""Scores for ratings in the five ordered classes, numbered 1 to 5."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from emberwatch.scoring.intervals import Estimate, mean_interval, ratio_interval
+
+CLASS_COUNT = 5
+CRITICAL_CLASS = 4
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    """How ratings compare with the truth. Alarms are ratings of class 4 or 5."""
+
+    hits: Estimate
+    mae: Estimate
+    rmse: Estimate
+    rps: Estimate
+    too_low: Estimate
+    missed_alarms: Estimate  # of the rows that deserved an alarm, the share that got none
+    false_alarms: Estimate  # of the alarms, the share that were not deserved
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each score with its interval, as JSON holds them."""
+        return {name: estimate.to_dict() for name, estimate in vars(self).items()}
+
+
+def score_classes(
+    truth: NDArray[Any], rating: NDArray[Any], blocks: ArrayLike, probabilities: NDArray[Any] | None = None
+) -> ClassScores:
+    """Score ratings, drawing whole blocks for the intervals. Without probabilities, a rating counts as certain."""
+    error = rating.astype(float) - truth
+    deserved, raised = truth >= CRITICAL_CLASS, rating >= CRITICAL_CLASS
+    stated = certain(rating) if probabilities is None else probabilities
+    return ClassScores(
+        hits=mean_interval(error == 0, blocks),
+        mae=mean_interval(np.abs(error), blocks),
+        rmse=Estimate(*np.sqrt(mean_interval(error**2, blocks)).tolist()),
+        rps=mean_interval(ranked_probability_score(truth, stated), blocks),
+        too_low=mean_interval(error < 0, blocks),
+        missed_alarms=ratio_interval(deserved & ~raised, deserved, blocks),
+        false_alarms=ratio_interval(raised & ~deserved, raised, blocks),
+    )
+
+
+def certain(rating: NDArray[Any]) -> NDArray[np.float64]:
+    """Give each rating as probabilities: 1 for its class. An unknown rating, 0, gives NaN."""
+    return np.vstack([np.full(CLASS_COUNT, np.nan), np.eye(CLASS_COUNT)])[rating]
+
+
+def median_class(probabilities: NDArray[Any]) -> NDArray[np.int8]:
+    """Give the class with the least expected absolute error: the higher one in a tie, and 0 for NaN.
+
+    >>> median_class(np.array([[0.4, 0.1, 0.2, 0.3, 0.0], [np.nan] * 5])).tolist()
+    [3, 0]
+    """
+    below = np.cumsum(probabilities, axis=-1) - probabilities
+    return (below <= 0.5 + 1e-9).sum(axis=-1, dtype=np.int8)
+
+
+def ranked_probability_score(truth: NDArray[Any], probabilities: NDArray[Any]) -> NDArray[np.float64]:
+    """Give each row's mean squared error of the four cumulative probabilities: 0 is perfect, 1 the worst.
+
+    References
+    ----------
+    Epstein (1969), Journal of Applied Meteorology 8, 985-987.
+    """
+    at_most = np.cumsum(probabilities[..., :-1], axis=-1)
+    return np.mean((at_most - (truth[..., None] <= np.arange(1, CLASS_COUNT))) ** 2, axis=-1)
+
+
+def confusion_matrix(truth: NDArray[Any], rating: NDArray[Any]) -> NDArray[np.intp]:
+    """Count the rows of each true class (down) and each rating (across)."""
+    cell = (truth.astype(np.intp) - 1) * CLASS_COUNT + rating - 1
+    return np.bincount(cell.ravel(), minlength=CLASS_COUNT**2).reshape(CLASS_COUNT, CLASS_COUNT)
