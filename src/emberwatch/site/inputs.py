@@ -1,0 +1,51 @@
+"""The ways in beside the HTTP API: MQTT brokers, LoRaWAN devices and watched folders."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, SecretStr, model_validator
+
+from emberwatch.site.station import Settings
+from emberwatch.variables import BY_NAME
+
+
+class Broker(Settings):
+    """An MQTT broker to subscribe to. It keeps messages for `client_id` while the service is away."""
+
+    host: str = Field(min_length=1)
+    port: int | None = Field(None, ge=1, le=65535)
+    topics: tuple[str, ...] = Field(("emberwatch/#",), min_length=1)
+    client_id: str = Field("emberwatch", min_length=1)
+    username: str | None = None
+    password: SecretStr | None = None
+    tls: bool = False
+    ca_file: Path | None = None
+
+
+class UplinkMapping(Settings):
+    """How to read one make of LoRaWAN device.
+
+    `devices` gives the station for each device's EUI or name. `fields` gives, for each variable, its path in the
+    decoded payload, and `units` its unit there.
+    """
+
+    devices: dict[str, str] = Field(min_length=1)
+    fields: dict[str, str] = {}
+    units: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _units_are_stated(self) -> Self:
+        if unused := sorted(self.units.keys() - self.fields.keys()):
+            raise ValueError(f"units names {', '.join(unused)}, which fields does not")
+        if unstated := sorted((self.fields.keys() & BY_NAME.keys()) - self.units.keys()):
+            raise ValueError(f"a unit is never guessed: add {', '.join(unstated)} to units")
+        return self
+
+
+class Folder(Settings):
+    """A folder where logger files appear and grow. Without `station`, each file must say whose it is."""
+
+    path: Path
+    pattern: str = Field("*", min_length=1)
+    station: str | None = None
+    every_seconds: float = Field(5, gt=0, le=3600)
