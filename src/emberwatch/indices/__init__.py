@@ -1,0 +1,1 @@
+"""Fire danger indices: pure formulas on numbers and arrays."""

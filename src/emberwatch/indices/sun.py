@@ -1,0 +1,32 @@
+"""Where the sun stands, by NOAA's series as FWI2025 uses them. Days are counted from 1970-01-01."""
+
+import math
+
+from emberwatch.indices.elementary import formula
+
+_RADIANS = math.pi / 180
+
+
+@formula
+def solar_day(day: int, latitude: float, longitude: float, offset_h: float) -> tuple[float, float, float]:
+    """Give the clock hour of solar noon, the hours from then to sunset, and the declination in radians."""
+    # Counted in cycles of four years, which is exact from 1901 to 2099 and a day or two out for centuries around.
+    in_cycle = (day + 365) % 1461  # 1969 began one
+    turn = (in_cycle % 365) / 365 if in_cycle < 1095 else (in_cycle - 1095) / 366
+    cos1, sin1 = math.cos(2 * math.pi * turn), math.sin(2 * math.pi * turn)
+    cos2, sin2 = cos1 * cos1 - sin1 * sin1, 2.0 * sin1 * cos1
+    cos3, sin3 = cos2 * cos1 - sin2 * sin1, sin2 * cos1 + cos2 * sin1
+    minutes_fast = 229.18 * (0.000075 + 0.001868 * cos1 - 0.032077 * sin1 - 0.014615 * cos2 - 0.040849 * sin2)
+    declination = 0.006918 - 0.399912 * cos1 + 0.070257 * sin1 - 0.006758 * cos2 + 0.000907 * sin2
+    declination += 0.00148 * sin3 - 0.002697 * cos3
+    north = latitude * _RADIANS
+    height = math.cos(90.833 * _RADIANS) - math.sin(north) * math.sin(declination)
+    half_day = math.acos(min(max(height / (math.cos(north) * math.cos(declination)), -1.0), 1.0))
+    return (720.0 - 4.0 * longitude - minutes_fast) / 60.0 + offset_h, half_day * (12 / math.pi), declination
+
+
+@formula
+def is_daytime(hour: float, noon_h: float, half_day_h: float) -> bool:
+    """Tell whether the sun is up, on whichever side of midnight the clock puts sunrise and sunset."""
+    from_noon = hour - noon_h
+    return abs(from_noon - 24.0 * math.floor(from_noon / 24.0 + 0.5)) <= half_day_h
