@@ -1,0 +1,41 @@
+"""The limits that each variable is checked against."""
+
+from functools import cache
+from math import inf
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.variables import VARIABLES
+
+
+class Rule(NamedTuple):
+    """How one variable is checked. The defaults suit a further factor, of which nothing is known."""
+
+    lowest: float = -inf
+    highest: float = inf
+    danger: float = 1
+    slack_below: float = 0  # this far past the range, a value is clipped and not rejected
+    slack_above: float = 0
+    jump: float = inf  # a change larger than jump + jump_per_hour * hours waits for confirmation
+    jump_per_hour: float = 0
+    stuck_hours: float = inf
+    fill_hours: float = 48
+
+
+_TOLERANCES: dict[str, dict[str, float]] = {
+    "temperature": {"jump": 8, "jump_per_hour": 6, "stuck_hours": 10, "fill_hours": 2},
+    "humidity": {"slack_above": 10, "jump": 38, "jump_per_hour": 12, "stuck_hours": 10, "fill_hours": 2},
+    "wind": {"slack_below": 1, "jump": 30, "jump_per_hour": 10, "stuck_hours": 10, "fill_hours": 2},
+    "rain": {"slack_above": inf},  # a counter has no ceiling, so the gauges judge amounts
+    "solar": {"slack_below": 50, "fill_hours": 1},
+}
+
+
+@cache
+def rules_for(columns: int) -> NDArray[Any]:
+    """One record for each column of a row of values."""
+    rules = [Rule(v.lowest, v.highest, v.danger, **_TOLERANCES.get(v.name, {})) for v in VARIABLES]
+    rules += [Rule()] * (columns - len(rules))
+    return np.array(rules, dtype=[(name, "f8") for name in Rule._fields])
