@@ -17,6 +17,7 @@ from emberwatch.weather.merge import merge
 from emberwatch.weather.readings import Readings
 
 _CODES = ("ffmc", "dmc", "dc", "isi", "bui")
+WEATHER_COLUMNS = (*COLUMNS, *_CODES)
 _ROWS_AT_ONCE = 100_000  # bounds the memory that features take; the cut changes no row
 
 
