@@ -83,6 +83,8 @@ class IntervalBalancer(BaseEstimator):
         # A range of no width is one interval.
         drawn = random.integers(self.intervals if edges[0] < edges[-1] else 1, size=self.draws)  # steps 2 and 5
         drawn = drawn[counts[drawn] > 0]
+        if not drawn.size:
+            raise ValueError(f"All {self.draws} draws fell in empty intervals. Raise draws, or lower intervals.")
         sources = by_size[ends[drawn] - 1 - (random.random(len(drawn)) * counts[drawn]).astype(np.intp)]  # step 3
 
         synthetic = random.standard_normal((len(sources), features.shape[1]), dtype=features.dtype)  # step 4

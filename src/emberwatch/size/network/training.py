@@ -1,6 +1,8 @@
 """Adam over mini-batches, with the whole loop compiled by JAX."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -9,19 +11,21 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+from jax.flatten_util import ravel_pytree
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from emberwatch.size.network.forward import Activation, Layer, forward
 
-MEAN_FLOOR = 1e-7
+MEAN_FLOOR = 1e-7  # eq. 7 needs a mean activation inside (0, 1), which a ReLU does not promise
 
-if jax.config.jax_compilation_cache_dir is None:
-    jax.config.update("jax_compilation_cache_dir", str(user_cache_path("emberwatch") / "jax"))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.2)
+Layers = list[Layer]
 
 
 class Objective(NamedTuple):
+    """The coefficients of eq. 4 and 10, and Adam's step size. Changing them compiles nothing."""
+
     sparsity: float
     sparsity_weight: float
     l2_weight: float
@@ -29,65 +33,145 @@ class Objective(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    inputs: Any
-    targets: Any
-    batches: Any
+    """Rows to learn and the order to see them in, padded so that one compiled loop serves any number of rows."""
+
+    table: Any  # inputs, then targets
+    batches: Any  # the rows of each step
     steps: Any
 
 
-def glorot_layers(widths: Sequence[int], random: np.random.Generator) -> list[Layer]:
-    return [
-        Layer((random.uniform(-1, 1, shape) * np.sqrt(6 / sum(shape))).astype("f4"), np.zeros(shape[1], "f4"))
-        for shape in pairwise(widths)
-    ]
+def glorot_layers(widths: Sequence[int], random: np.random.Generator) -> Layers:
+    """Draw Glorot-uniform weights for layers of these widths, the inputs' first."""
+    layers = []
+    for inputs, units in pairwise(widths):
+        limit = np.sqrt(6 / (inputs + units))
+        layers.append(Layer(random.uniform(-limit, limit, (units, inputs)).astype("f4"), np.zeros(units, "f4")))
+    return layers
 
 
 def plan_lesson(
     inputs: NDArray[Any],
     targets: NDArray[Any],
+    random: np.random.Generator,
     *,
     epochs: int,
     batch_size: int,
-    random: np.random.Generator,
-    capacity: int,
+    capacity: int | None = None,
 ) -> Lesson:
+    """Shuffle the rows for each epoch, whose last batch is filled up from its first.
+
+    Lessons of one `capacity` share a compiled loop. By default it is the next power of two, from 1,024.
+    """
     rows = len(inputs)
+    capacity = capacity or max(1024, 1 << (rows - 1).bit_length())
+    table = np.pad(np.column_stack([inputs, targets]).astype("f4"), ((0, capacity - rows), (0, 0)))
     per_epoch = -(-rows // batch_size)
     batches = np.zeros((epochs * -(-capacity // batch_size), batch_size), np.int32)
-    for epoch in range(epochs):
-        batches[epoch * per_epoch : (epoch + 1) * per_epoch] = np.resize(
-            random.permutation(rows), (per_epoch, batch_size)
+    for epoch in np.split(batches[: epochs * per_epoch], epochs):
+        epoch[:] = np.resize(random.permutation(rows), epoch.shape)
+    return Lesson(table, batches, np.int32(epochs * per_epoch))
+
+
+def gradient(layers: Layers, batch: jax.Array, objective: Objective, activation: Activation) -> Layers:
+    """Differentiate eq. 4 or 10 on a batch of a lesson's rows.
+
+    Written out because it runs nearly twice as fast as `jax.grad`. The barriers make XLA store a transposed matrix
+    before multiplying by it, which keeps each product on its fast path.
+    """
+    features, rows = layers[0].weights.shape[1], len(batch)
+    columns = jax.lax.optimization_barrier(batch.T)
+    *hidden, predicted = forward(layers, columns[:features], activation)
+    below = [batch[:, :features], *(units.T for units in hidden)]
+
+    error = 2 / rows * (predicted - columns[features:]) * predicted * (1 - predicted)
+    slopes = []
+    for depth, (weights, _) in reversed(list(enumerate(layers))):
+        slopes.append(Layer(error @ below[depth] + objective.l2_weight * weights, error.sum(axis=1)))
+        if depth:
+            units = hidden[depth - 1]
+            pull = objective.sparsity_weight / rows * _divergence_slope(objective.sparsity, units.mean(axis=1))
+            error = jax.lax.optimization_barrier(weights.T) @ error + pull[:, None]
+            error = jnp.where(units > 0, error, 0) if activation == "relu" else error * units * (1 - units)
+    return slopes[::-1]
+
+
+def train(layers: Layers, lesson: Lesson, objective: Objective, activation: Activation = "relu") -> Layers:
+    """Train one network from these starting weights. It releases the GIL, so threads can train several at once."""
+    return jax.device_get(_descend(layers, lesson, _as_float32(objective), activation))
+
+
+def sweep(
+    starts: Sequence[Sequence[Layers]],
+    lessons: Sequence[Lesson],
+    objectives: Sequence[Objective],
+    *,
+    n_jobs: int | None = -1,
+    together: bool | None = None,
+) -> list[list[Layers]]:
+    """Train a ReLU network for each lesson and each objective, from `starts[lesson][objective]`.
+
+    On a GPU they train `together`, as one batch. That gains nothing on a CPU, where each core takes one at a time.
+    """
+    if together is None:
+        together = jax.default_backend() != "cpu" and len({lesson.table.shape for lesson in lessons}) == 1
+    if together:
+        stacked = _stack([_stack(row) for row in starts]), _stack(lessons), _stack(list(map(_as_float32, objectives)))
+        return [_unstack(row) for row in _unstack(jax.device_get(_descend_together(*stacked)))]
+    trained = iter(
+        Parallel(n_jobs, require="sharedmem", batch_size=1)(
+            delayed(train)(layers, lesson, objective)
+            for row, lesson in zip(starts, lessons, strict=True)
+            for layers, objective in zip(row, objectives, strict=True)
         )
-    padded = [np.pad(array.astype("f4"), ((0, capacity - rows), (0, 0))) for array in (inputs, targets)]
-    return Lesson(*padded, batches, epochs * per_epoch)
-
-
-def loss(layers, inputs, targets, objective, activation):
-    *hidden, predicted = forward(layers, inputs, activation)
-    p = objective.sparsity
-    means = jnp.clip(jnp.concatenate([units.mean(axis=0) for units in hidden]), MEAN_FLOOR, 1 - MEAN_FLOOR)
-    divergence = p * jnp.log(p / means) + (1 - p) * jnp.log((1 - p) / (1 - means))
-    squares = sum((layer.weights**2).sum() for layer in layers)
-    return (
-        ((predicted - targets) ** 2).sum(axis=1).mean()
-        + objective.sparsity_weight * divergence.sum()
-        + objective.l2_weight / 2 * squares
     )
+    return [[next(trained) for _ in objectives] for _ in lessons]
 
 
 @partial(jax.jit, static_argnames="activation")
-def _descend(layers, lesson, objective, activation):
-    adam = optax.adam(objective.learning_rate)
+def _descend(layers: Layers, lesson: Lesson, objective: Objective, activation: Activation = "relu") -> Layers:
+    # As one flat vector, all the weights take a single pass of Adam.
+    start, unflatten = ravel_pytree(layers)
+    adam = optax.adam(objective.learning_rate, eps=1e-7)
 
-    def step(number, state):
-        layers, moments = state
-        rows = lesson.batches[number]
-        gradient = jax.grad(loss)(layers, lesson.inputs[rows], lesson.targets[rows], objective, activation)
-        change, moments = adam.update(gradient, moments)
-        return optax.apply_updates(layers, change), moments
+    def step(number: jax.Array, state: tuple[Any, Any]) -> tuple[Any, Any]:
+        flat, moments = state
+        batch = lesson.table.at[lesson.batches[number]].get(mode="promise_in_bounds", wrap_negative_indices=False)
+        slopes, _ = ravel_pytree(gradient(unflatten(flat), batch, objective, activation))
+        change, moments = adam.update(jax.lax.optimization_barrier(slopes), moments)
+        return flat + change, moments
 
-    return jax.lax.fori_loop(0, lesson.steps, step, (layers, adam.init(layers)))[0]
+    return unflatten(jax.lax.fori_loop(0, lesson.steps, step, (start, adam.init(start)))[0])
 
 
-def train(layers: list[Layer], lesson: Lesson, objective: Objective, activation: Activation = "relu") -> list[Layer]:
-    return jax.device_get(_descend(layers, lesson, objective, activation))
+_descend_together = jax.jit(jax.vmap(jax.vmap(_descend, in_axes=(0, None, 0)), in_axes=(0, 0, None)))
+
+
+def _divergence_slope(sparsity: float, means: jax.Array) -> jax.Array:
+    inside = (means > MEAN_FLOOR) & (means < 1 - MEAN_FLOOR)
+    return jnp.where(inside, (1 - sparsity) / (1 - means) - sparsity / means, 0)
+
+
+def _as_float32(objective: Objective) -> Objective:
+    return Objective._make(np.array(objective, "f4"))
+
+
+def _stack(trees: Sequence[Any]) -> Any:
+    return jax.tree.map(lambda *leaves: np.stack(leaves), *trees)
+
+
+def _unstack(tree: Any) -> list[Any]:
+    leaves, shape = jax.tree.flatten(tree)
+    return [shape.unflatten(parts) for parts in zip(*leaves, strict=True)]
+
+
+def _keep_compiled_loops() -> None:
+    """Turn on JAX's cache, unless the user has set it up or its folder cannot be written."""
+    folder = user_cache_path("emberwatch") / "networks"
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if jax.config.values["jax_compilation_cache_dir"] is None and os.access(folder, os.W_OK):
+        jax.config.update("jax_compilation_cache_dir", str(folder))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+_keep_compiled_loops()
