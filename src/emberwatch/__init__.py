@@ -13,6 +13,11 @@ _HOMES = {
     "read_station": "readers",
     "read_stations": "readers",
     "rate": "rating.rate",
+    "forecast": "rating.forecast.records",
+    "train_forecast": "rating.forecast.training",
+    "evaluate_rating": "rating.evaluation",
+    "evaluate_forecast": "rating.evaluation",
+    "verify": "rating.verify",
     "load_model": "models",
 }
 __all__ = list(_HOMES)

@@ -1,5 +1,17 @@
 """The danger of the next hours, from a station's own history or from a weather forecast."""
 
 from emberwatch.rating.forecast.critical import Summary, Window, summarise_hours
+from emberwatch.rating.forecast.local_weather import HISTORY_HOURS
+from emberwatch.rating.forecast.model import BASIS_NAMES, ForecastModel
+from emberwatch.rating.forecast.outlook import Outlook, forecast_stations
 
-__all__ = ["Summary", "Window", "summarise_hours"]
+__all__ = [
+    "BASIS_NAMES",
+    "HISTORY_HOURS",
+    "ForecastModel",
+    "Outlook",
+    "Summary",
+    "Window",
+    "forecast_stations",
+    "summarise_hours",
+]

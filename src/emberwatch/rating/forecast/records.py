@@ -1,0 +1,110 @@
+"""`forecast`: from station files or tables to the danger of the next hours."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from emberwatch.errors import InputError
+from emberwatch.rating.forecast.model import ForecastModel
+from emberwatch.rating.forecast.outlook import MAX_HOURS, Outlook, forecast_stations, hindcast_stations
+from emberwatch.rating.forecast.outside_weather import LONGEST_STEP_HOURS
+from emberwatch.rating.forecast.past import LEADS, Past
+from emberwatch.rating.pipeline import Pipeline
+from emberwatch.rating.rate import as_records, readings_for
+from emberwatch.rating.rater import Rater
+from emberwatch.readers import StationRecord
+from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
+from emberwatch.weather.flags import UNKNOWN
+from emberwatch.weather.frames import to_readings
+from emberwatch.weather.readings import Readings
+
+MAX_HINDCAST_ROWS = 30_000_000
+
+
+def forecast(
+    source: Any,
+    station: Station | Site | None = None,
+    *,
+    model: ForecastModel | Rater | None = None,
+    weather: Any = None,
+    hindcast: bool = False,
+    since: date | None = None,
+    hours: int = LEADS,
+    blend: bool = True,
+    classes: Sequence[DangerClass] | None = None,
+) -> pl.DataFrame:
+    """Forecast each station's next hours from its last reading, or with `hindcast` from every hour `since` a date.
+
+    `weather` is a weather forecast: a file, a frame or a parsed Open-Meteo reply. With one, `model` may also be a
+    rating model or None. Without one, a forecast model works from the station's own history.
+    """
+    history_model, rater = split_model(model, has_weather=weather is not None)
+    if since is not None and not hindcast:
+        raise InputError("--since says where a hindcast starts.", fix="Add --hindcast, or leave --since out.")
+    records = as_records(source, station, keep=rater.factors if rater else ())
+    pipeline, readings = hourly_readings(records, rater)
+    ahead = None if weather is None else _read_weather(weather, pipeline.stations)
+    # Given a weather forecast, the user is told when it does not fit, and not handed another method's result.
+    how: dict[str, Any] = {"model": history_model if ahead is None else None, "weather": ahead}
+    if hindcast:
+        past = Past.of(pipeline, readings)
+        origins = past.hourly[past.local_days(past.hourly) >= np.datetime64(since or date.min)]
+        if not 0 < len(origins) * max(hours, 1) <= MAX_HINDCAST_ROWS:
+            limits = f"1 to {MAX_HINDCAST_ROWS:,}"
+            raise InputError(f"This hindcast has {len(origins) * hours:,} rows, not {limits}.", fix="Change --since.")
+        outlook = hindcast_stations(past, readings, origins, hours=hours, blend=blend, **how)
+    else:
+        outlook = forecast_stations(pipeline, pipeline.start(), readings, hours=hours, blend=blend, **how)
+    if ahead is not None:
+        _check_covered(outlook, ahead)
+    classes = classes or (station.classes if isinstance(station, Site) else DEFAULT_CLASSES)
+    return outlook.to_frame(pipeline.stations, classes)
+
+
+def split_model(model: Any, *, has_weather: bool) -> tuple[ForecastModel | None, Rater | None]:
+    """The forecast model, if it is one, and the rater whose classes are forecast."""
+    if isinstance(model, ForecastModel):
+        return model, model.rater
+    if has_weather and (model is None or hasattr(model, "rate")):
+        return None, model
+    problem = "No model was given" if model is None else f"This is a {getattr(model, 'kind', 'rating')} model"
+    raise InputError(
+        f"{problem}, and a forecast needs a forecast model, or a weather forecast to rate.",
+        fix="Add --weather FORECAST, or give --model the result of: emberwatch train forecast",
+    )
+
+
+def hourly_readings(records: Sequence[StationRecord], rater: Rater | None) -> tuple[Pipeline, Readings]:
+    """The pipeline and merged readings of records that can be forecast."""
+    for record in records:
+        if record.station.daily:
+            raise InputError(
+                f'Station "{record.station.id}" has one reading a day, and the forecast is by the hour.',
+                fix="Use hourly or finer readings.",
+            )
+    pipeline = Pipeline([record.station for record in records], rater)
+    return pipeline, readings_for(pipeline, records)
+
+
+def _read_weather(source: Any, stations: Sequence[Station]) -> Readings:
+    from emberwatch.readers.forecasts import read_weather_forecast
+
+    return to_readings([read_weather_forecast(source, station) for station in stations], stations)
+
+
+def _check_covered(outlook: Outlook, weather: Readings) -> None:
+    if outlook.rating.any() or (outlook.state == UNKNOWN).all():
+        return
+    first, last, start, end = (
+        f"{datetime.fromtimestamp(time_us / 1e6, UTC):%Y-%m-%d %H:%M}"
+        for times in (weather.time_us, outlook.time_us)
+        for time_us in (times.min(), times.max())
+    )
+    raise InputError(
+        f"The weather forecast ({first} to {last} UTC) gives none of the hours to forecast ({start} to {end} UTC).",
+        fix=f"It needs temperature, humidity and wind at least every {LONGEST_STEP_HOURS} hours. "
+        f"Use fresher readings or a fresher forecast, or reach further with --hours (up to {MAX_HOURS}).",
+    )

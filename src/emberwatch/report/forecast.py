@@ -1,0 +1,62 @@
+"""The forecast's page: each station's next hours, and how sure they are."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+import polars as pl
+
+from emberwatch.rating.forecast.briefing import brief
+from emberwatch.report.charts import CLASS_COLOURS, UNKNOWN_COLOUR, Figure, text
+from emberwatch.report.page import render_page, write_page
+from emberwatch.report.rating import MAX_CHARTED_STATIONS
+from emberwatch.site import DEFAULT_CLASSES, DangerClass, Station
+from emberwatch.weather.readings import HOUR_US
+
+_HOUR_MS = HOUR_US // 1000
+
+
+def write_forecast_report(
+    path: str | PathLike[str],
+    forecasts: pl.DataFrame,
+    stations: Sequence[Station],
+    *,
+    classes: Sequence[DangerClass] = DEFAULT_CLASSES,
+    basis: str = "",
+) -> None:
+    """Write one self-contained page of each station's latest forecast. `basis` says what it rests on."""
+    briefings = brief(forecasts, stations, classes)
+    charts = [_chart(briefing.hours, classes) for briefing in briefings[:MAX_CHARTED_STATIONS]]
+    title = f"Fire danger forecast for {briefings[0].name if len(briefings) == 1 else f'{len(briefings)} stations'}"
+    html = render_page("forecast.html", title=title, briefings=briefings, charts=charts, classes=classes, basis=basis)
+    write_page(path, html)
+
+
+def _chart(hours: pl.DataFrame, classes: Sequence[DangerClass]) -> Figure:
+    # Each bar spans the hour that its time ends.
+    bar = {"type": "bar", "x": hours["local"], "width": 0.94 * _HOUR_MS, "offset": -0.97 * _HOUR_MS}
+    rating = hours["rating"].fill_null(0)
+    strip = bar | {
+        "y": [1] * len(rating),
+        "yaxis": "y2",
+        "text": rating.cast(pl.String).replace("0", "?"),
+        "insidetextanchor": "middle",
+        "textangle": 0,
+        "marker": {"color": [(UNKNOWN_COLOUR, *CLASS_COLOURS)[number] for number in rating]},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
+    chances = [
+        bar | {"name": text(f"{number} {each.name}"), "y": hours[f"p{number}"], "marker": {"color": colour}}
+        for number, (each, colour) in enumerate(zip(classes, CLASS_COLOURS, strict=True), start=1)
+    ]
+    if rating.min() == 0:
+        missing = rating.replace_strict(0, 1, default=None)
+        chances.insert(0, bar | {"name": "no forecast", "y": missing, "marker": {"color": UNKNOWN_COLOUR}})
+    layout = {
+        "barmode": "stack",
+        "hovermode": "x unified",
+        "xaxis": {"type": "date", "tickformat": "%H:%M<br>%a %-d %b", "hoverformat": "Hour to %a %H:%M"},
+        "yaxis": {"domain": [0, 0.8], "range": [0, 1], "tickformat": ".0%", "title": {"text": "Chance of each class"}},
+        "yaxis2": {"domain": [0.85, 1], "range": [0, 1], "tickvals": [0.5], "ticktext": ["Class "], "fixedrange": True},
+    }
+    return {"data": [strip, *chances[::-1]], "layout": layout}
