@@ -17,6 +17,8 @@ DAILY_RATE = 0.581
 HOURLY_RATE_1977 = 0.0579
 HOURLY_RATE_2025 = 0.1158
 
+CANOPY_MM = 0.5  # the rain that never reaches fine fuel
+
 _LN10 = math.log(10)
 
 
@@ -51,13 +53,18 @@ def relaxed(
 
 
 @formula
-def next_fine_moisture(
-    moisture_pct: float, temperature_c: float, humidity_pct: float, wind_kmh: float, net_rain_mm: float, rate: float
-) -> float:
-    if net_rain_mm > 0.0:  # eq. 3
-        soaked = max(moisture_pct - 150.0, 0.0)
-        gain = 42.5 * net_rain_mm * exp(-100.0 / (251.0 - moisture_pct)) * (1.0 - exp(-6.93 / net_rain_mm))
-        moisture_pct = min(moisture_pct + gain + 0.0015 * soaked * soaked * math.sqrt(net_rain_mm), 250.0)
+def wetted(moisture_pct: float, net_rain_mm: float) -> float:
+    """Fine fuel's moisture after rain (eq. 3)."""
+    if net_rain_mm <= 0.0:
+        return moisture_pct
+    soaked = max(moisture_pct - 150.0, 0.0)
+    gain = 42.5 * net_rain_mm * exp(-100.0 / (251.0 - moisture_pct)) * (1.0 - exp(-6.93 / net_rain_mm))
+    return min(moisture_pct + gain + 0.0015 * soaked * soaked * math.sqrt(net_rain_mm), 250.0)
+
+
+@formula
+def aired(moisture_pct: float, temperature_c: float, humidity_pct: float, wind_kmh: float, rate: float) -> float:
+    """Fine fuel's moisture after a step in the air."""
     log_humidity = log(humidity_pct)
     saturation = exp(0.1 * (humidity_pct - 100.0))
     warmth = 0.18 * (21.1 - temperature_c) * (1.0 - exp(-0.115 * humidity_pct))
@@ -77,16 +84,6 @@ def duff_gain(dmc: float, net_rain_mm: float) -> float:
 @formula
 def wetted_dc(dc: float, net_rain_mm: float) -> float:
     return max(-400.0 * log(exp(dc * (-1 / 400)) + 3.937 / 800 * net_rain_mm), 0.0)  # eq. 19-21
-
-
-@formula
-def next_daily_ffmc(
-    ffmc: float, temperature_c: float, humidity_pct: float, wind_kmh: float, rain_mm: float, scale: float
-) -> float:
-    moisture_pct = moisture_of(ffmc, scale)
-    return code_of(
-        next_fine_moisture(moisture_pct, temperature_c, humidity_pct, wind_kmh, rain_mm - 0.5, DAILY_RATE), scale
-    )
 
 
 @formula
@@ -126,10 +123,10 @@ def next_hour(
     dry_hours = 0.0 if rain_mm >= 0.05 or event_mm == 0.0 else dry_hours + 1.0
     if dry_hours >= 5.0:
         event_mm = dry_hours = 0.0
-    fine_mm = through_canopy(event_mm, rain_mm, 0.5, 0.5, 1.0)
+    fine_mm = through_canopy(event_mm, rain_mm, CANOPY_MM, CANOPY_MM, 1.0)
     duff_mm = through_canopy(event_mm, rain_mm, 1.5, 1.27, 0.92)
     deep_mm = through_canopy(event_mm, rain_mm, 2.8, 1.27, 0.83)
-    moisture_pct = next_fine_moisture(moisture_pct, temperature_c, humidity_pct, wind_kmh, fine_mm, HOURLY_RATE_2025)
+    moisture_pct = aired(wetted(moisture_pct, fine_mm), temperature_c, humidity_pct, wind_kmh, HOURLY_RATE_2025)
     if duff_mm > 0.0:
         dmc = max(-43.43 * log(exp(dmc / -43.43) + duff_gain(dmc, duff_mm) / 280.0), 0.0)
     if deep_mm > 0.0:
@@ -160,12 +157,23 @@ def buildup(dmc: float, dc: float) -> float:
 
 
 @formula
-def intensity(isi: float, bui: float) -> float:
-    """The FWI (eq. 28-30)."""
+def fuel_effect(bui: float) -> float:
+    """Eq. 28."""
     deep = bui > 80.0
     growth = exp(-0.023 * bui if deep else 0.809 * log(bui))
-    b = 0.1 * isi * (1000.0 / (25.0 + 108.64 * growth) if deep else 0.626 * growth + 2.0)
-    return exp(2.72 * power(0.434 * log(b), 0.647)) if b > 1.0 else b
+    return 1000.0 / (25.0 + 108.64 * growth) if deep else 0.626 * growth + 2.0
+
+
+@formula
+def log_intensity(log_b: float) -> float:
+    """The logarithm of the FWI, from that of B = 0.1 ISI f(D) (eq. 29-30)."""
+    return 2.72 * power(0.434 * log_b, 0.647) if log_b > 0.0 else log_b
+
+
+@formula
+def intensity(isi: float, bui: float) -> float:
+    """The FWI."""
+    return exp(log_intensity(log(0.1 * isi * fuel_effect(bui))))
 
 
 @formula

@@ -2,7 +2,7 @@
 
 import math
 
-from emberwatch.indices.elementary import formula
+from emberwatch.indices.elementary import exp, formula
 
 _RADIANS = math.pi / 180
 
@@ -30,3 +30,13 @@ def is_daytime(hour: float, noon_h: float, half_day_h: float) -> bool:
     """Tell whether the sun is up, on whichever side of midnight the clock puts sunrise and sunset."""
     from_noon = hour - noon_h
     return abs(from_noon - 24.0 * math.floor(from_noon / 24.0 + 0.5)) <= half_day_h
+
+
+@formula
+def estimated_sunlight_kw(sine_of_height: float, temperature_c: float, humidity_pct: float) -> float:
+    """Estimate sunlight in kW/m², taking moist air for cloud."""
+    if sine_of_height <= 0.0:
+        return 0.0
+    deficit_hpa = 6.11 * (1.0 - 0.01 * humidity_pct) * exp(17.29 * temperature_c / (temperature_c + 237.3))
+    sunlight = 0.92 * sine_of_height * (1.0 - exp(-0.22 * deficit_hpa))
+    return sunlight if sunlight >= 1e-4 else 0.0

@@ -8,18 +8,21 @@ from numpy.typing import NDArray
 
 from emberwatch.compiled import kernel
 from emberwatch.indices.canadian import (
+    CANOPY_MM,
+    DAILY_RATE,
     HOURLY_GALE_KMH,
     NO_GALE,
     SCALE_EXACT,
+    aired,
     buildup,
     code_of,
     intensity,
     moisture_of,
     next_daily_dc,
     next_daily_dmc,
-    next_daily_ffmc,
     next_hour,
     spread_index,
+    wetted,
 )
 from emberwatch.indices.day_length import CONVENTIONS, month_of
 from emberwatch.indices.sun import is_daytime, solar_day
@@ -31,7 +34,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 # A station's state is two rows: after its last closed step, and before it. An hourly station's rows are those of
-# `next_hour`. A daily station uses the first row alone: FFMC, DMC and DC.
+# `next_hour`. A daily station uses the first three places: FFMC, DMC and DC.
 _AFTER, _BEFORE = range(2)
 
 
@@ -46,7 +49,7 @@ class MoistureCodes:
         usual = StartCodes()
         for rows, station in zip(state, stations, strict=True):
             codes = station.start_codes or usual
-            fine_fuel = codes.ffmc if station.daily else moisture_of.py_func(codes.ffmc, SCALE_EXACT)  # type: ignore[attr-defined]
+            fine_fuel = codes.ffmc if station.daily else moisture_of(codes.ffmc, SCALE_EXACT)
             rows[:, :3] = fine_fuel, codes.dmc, codes.dc
         return state
 
@@ -62,7 +65,7 @@ class MoistureCodes:
             month = month_of((steps.time_us[rows] + places["offset_us"][station]) // DAY_US)
             convention = CONVENTIONS["standard"]
             day_lengths = convention.day_lengths(places["latitude"][station], month)
-            _advance_days(state, rows, station, steps.weather, *day_lengths, convention.scale, codes)
+            _advance_days(state, rows, station, steps.fraction, steps.weather, *day_lengths, convention.scale, codes)
         return codes
 
 
@@ -114,6 +117,7 @@ def _advance_days(
     state: Floats,
     rows: Integers,
     stations: Integers,
+    fraction: Floats,
     weather: Floats,
     day_length: Floats,
     day_factor: Floats,
@@ -121,11 +125,18 @@ def _advance_days(
     codes: Floats,
 ) -> None:
     for step in range(len(rows)):
-        row, last = rows[step], state[stations[step], _AFTER]
+        row, after, before = rows[step], state[stations[step], _AFTER], state[stations[step], _BEFORE]
+        closed = fraction[row] == 0.0  # else it is a second reading, which takes its day again
+        for part in range(3 * closed):
+            before[part] = after[part]
         temperature_c, humidity_pct = weather[row, 0], weather[row, 1]
         wind_kmh, rain_mm = weather[row, 2], weather[row, 3]
-        codes[0, row] = last[0] = next_daily_ffmc(last[0], temperature_c, humidity_pct, wind_kmh, rain_mm, scale)
-        codes[1, row] = last[1] = next_daily_dmc(last[1], temperature_c, humidity_pct, rain_mm, day_length[step])
-        codes[2, row] = last[2] = next_daily_dc(last[2], temperature_c, rain_mm, day_factor[step])
-        isi, bui = spread_index(moisture_of(last[0], scale), wind_kmh, NO_GALE), buildup(last[1], last[2])
+        moisture_pct = wetted(moisture_of(before[0], scale), rain_mm - CANOPY_MM)
+        ffmc = code_of(aired(moisture_pct, temperature_c, humidity_pct, wind_kmh, DAILY_RATE), scale)
+        dmc = next_daily_dmc(before[1], temperature_c, humidity_pct, rain_mm, day_length[step])
+        dc = next_daily_dc(before[2], temperature_c, rain_mm, day_factor[step])
+        if closed:
+            after[0], after[1], after[2] = ffmc, dmc, dc
+        codes[0, row], codes[1, row], codes[2, row] = ffmc, dmc, dc
+        isi, bui = spread_index(moisture_of(ffmc, scale), wind_kmh, NO_GALE), buildup(dmc, dc)
         codes[3, row], codes[4, row], codes[5, row] = isi, bui, intensity(isi, bui)

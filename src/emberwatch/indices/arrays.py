@@ -1,0 +1,68 @@
+"""Any index on plain arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from emberwatch.errors import InputError
+from emberwatch.indices.ranges import within_range
+from emberwatch.indices.registry import find_system
+from emberwatch.indices.run import Run
+from emberwatch.indices.system import DAY_US, FOUR_INPUTS, HOUR_US, Ground, floats, or_default
+from emberwatch.site import IndexSettings
+
+_FURTHER_WEATHER = ("max_temperature_c", "snow_depth_cm", "solar_wm2")
+
+
+def compute(
+    system: str, *, time: ArrayLike, settings: IndexSettings | None = None, **inputs: ArrayLike
+) -> dict[str, NDArray[Any]]:
+    """Run one system over an unbroken series of days, or of hours in UTC, along the arrays' first axis.
+
+    `inputs` are the weather (`temperature_c`, `humidity_pct`, `wind_kmh`, `rain_mm`...) and the fields of `Ground`
+    (`latitude`, `start_dc`, `annual_rain_mm`...), which may differ along the further axes. The result holds `time`
+    and the system's columns. From hours, a daily system gives days. Missing weather gives NaN for its own step.
+
+    >>> april = compute(
+    ...     "fwi", time=["1985-04-13", "1985-04-14"], latitude=44,
+    ...     temperature_c=[17, 20], humidity_pct=[42, 21], wind_kmh=25, rain_mm=[0, 2.4],
+    ... )
+    >>> april["fwi"].round(1)
+    array([10.1,  9.3])
+    """
+    found, settings = find_system(system), settings or IndexSettings()
+    time_us = np.asarray(time, "datetime64[us]").view(np.int64).reshape(-1)
+    steps_us = set(np.unique(np.diff(time_us))) or {HOUR_US if found.hourly_only else DAY_US}
+    if steps_us not in ({HOUR_US}, {DAY_US}):
+        raise InputError("The times must rise by exactly one hour or one day.", fix="Mark a gap with NaN weather.")
+    offset_h = floats(inputs.get("utc_offset_h", 0.0))
+    run = Run(found, steps_us == {HOUR_US}, settings, int(offset_h.item() * HOUR_US) if offset_h.size == 1 else 0)
+    needed = (*found.inputs, *(("utc_offset_h",) if run.picks_days else ()))
+    if absent := [name for name in needed if name not in inputs]:
+        raise InputError(f'"{found.name}" also needs {", ".join(absent)}.')
+    if unknown := [name for name in inputs if name not in (*FOUR_INPUTS, *_FURTHER_WEATHER, *Ground._fields)]:
+        raise InputError(f"No index reads {', '.join(unknown)}.")
+
+    given = {name: within_range(name, floats(values)) for name, values in inputs.items()}
+    shape = _shape_of([given[name] for name in run.reads if name in given], len(time_us))
+    weather = {name: _spread(given[name], shape).reshape(len(time_us), -1) for name in run.reads if name in given}
+    facts = vars(settings) | given
+    ground = Ground(*(_spread(floats(facts.get(name)), shape[1:]).reshape(-1) for name in Ground._fields))
+    ground = ground._replace(utc_offset_h=or_default(ground.utc_offset_h, 0.0))
+    run.check(ground)
+    values = run.advance(run.start(ground), {**weather, "time_us": time_us[:, None]}, ground)
+    times = values["time_us"][:, 0].view("datetime64[us]")
+    columns = {name: values[name].reshape(-1, *shape[1:]) for name in found.names}
+    return {"time": times if run.hourly and not run.picks_days else times.astype("datetime64[D]"), **columns}
+
+
+def _shape_of(weather: list[NDArray[Any]], steps: int) -> tuple[int, ...]:
+    shapes = {values.shape for values in weather if values.ndim} or {(steps,)}
+    if steps == 0 or len(shapes) > 1 or min(shapes)[0] != steps:
+        raise InputError(f"The weather must be numbers, or arrays of one shape whose first axis has the {steps} times.")
+    return min(shapes)
+
+
+def _spread(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    return values if values.shape == shape else floats(np.broadcast_to(values, shape))

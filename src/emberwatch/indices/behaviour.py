@@ -1,0 +1,116 @@
+"""The FWI System's fire behaviour indices on arrays. A missing input gives NaN.
+
+References
+----------
+Van Wagner and Pickett (1985), Forestry Technical Report 33, equations 24-31.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emberwatch.compiled import kernel
+from emberwatch.indices.canadian import (
+    NO_GALE,
+    SCALE_1985,
+    buildup,
+    fuel_effect,
+    log_intensity,
+    moisture_of,
+    severity,
+    spread_index,
+)
+from emberwatch.indices.elementary import exp, log
+from emberwatch.indices.system import Column, Floats, Values, floats
+
+CODE_COLUMNS = (
+    Column("fwi", "fire weather index", limits=(5.2, 11.2, 21.3, 38.0)),
+    Column("ffmc", "fine fuel moisture code"),
+    Column("dmc", "duff moisture code"),
+    Column("dc", "drought code"),
+    Column("isi", "initial spread index"),
+    Column("bui", "buildup index"),
+    Column("dsr", "daily severity rating"),
+)
+
+
+def initial_spread_index(
+    *, ffmc: ArrayLike, wind_kmh: ArrayLike, scale: float = SCALE_1985, levels_off_kmh: float = NO_GALE
+) -> Floats:
+    """Rate how fast a fire would spread. The fire behaviour system's form has `levels_off_kmh=40`.
+
+    >>> print(initial_spread_index(ffmc=87.7, wind_kmh=25).round(1))
+    10.9
+    """
+    return _elementwise(_spread_indices, (ffmc, wind_kmh), float(scale), float(levels_off_kmh))
+
+
+def buildup_index(*, dmc: ArrayLike, dc: ArrayLike) -> Floats:
+    """Rate how much fuel is dry enough to burn."""
+    return _elementwise(_buildups, (dmc, dc))
+
+
+def fire_weather_index(*, isi: ArrayLike, bui: ArrayLike) -> Floats:
+    """Rate the intensity of a spreading fire."""
+    return _elementwise(_intensities, (isi, bui))
+
+
+def daily_severity_rating(*, fwi: ArrayLike) -> Floats:
+    """Rate the effort of control, on a scale that may be summed over days and places."""
+    return _elementwise(_severities, (fwi,))
+
+
+def with_behaviour(ffmc: Floats, dmc: Floats, dc: Floats, wind_kmh: Floats, scale: float, gale_kmh: float) -> Values:
+    """Give all seven of the system's values from its three moisture codes."""
+    isi = initial_spread_index(ffmc=ffmc, wind_kmh=wind_kmh, scale=scale, levels_off_kmh=gale_kmh)
+    bui = buildup_index(dmc=dmc, dc=dc)
+    fwi = fire_weather_index(isi=isi, bui=bui)
+    return {
+        "ffmc": ffmc,
+        "dmc": dmc,
+        "dc": dc,
+        "isi": isi,
+        "bui": bui,
+        "fwi": fwi,
+        "dsr": daily_severity_rating(fwi=fwi),
+    }
+
+
+def _elementwise(loop: Callable[..., None], arrays: tuple[ArrayLike, ...], *constants: float) -> Floats:
+    shape = np.broadcast(*arrays).shape
+    result = np.empty(shape)
+    spread = (array if np.shape(array) == shape else np.broadcast_to(array, shape) for array in arrays)
+    loop(result.reshape(-1), *(floats(array).reshape(-1) for array in spread), *constants)
+    return result
+
+
+@kernel
+def _spread_indices(isi: Floats, ffmc: Floats, wind_kmh: Floats, scale: float, levels_off_kmh: float) -> None:
+    for at in range(len(isi)):
+        isi[at] = spread_index(moisture_of(ffmc[at], scale), wind_kmh[at], levels_off_kmh)
+
+
+@kernel
+def _buildups(bui: Floats, dmc: Floats, dc: Floats) -> None:
+    for at in range(len(bui)):
+        bui[at] = np.nan if np.isnan(dmc[at] + dc[at]) else buildup(dmc[at], dc[at])
+
+
+@kernel
+def _intensities(fwi: Floats, isi: Floats, bui: Floats) -> None:
+    # `intensity` in short loops, which let the processor overlap more cells.
+    for at in range(len(fwi)):
+        fwi[at] = 0.1 * isi[at] * fuel_effect(bui[at])
+    for at in range(len(fwi)):
+        fwi[at] = log(fwi[at])
+    for at in range(len(fwi)):
+        fwi[at] = log_intensity(fwi[at])
+    for at in range(len(fwi)):
+        fwi[at] = exp(fwi[at])
+
+
+@kernel
+def _severities(dsr: Floats, fwi: Floats) -> None:
+    for at in range(len(dsr)):
+        dsr[at] = severity(fwi[at])

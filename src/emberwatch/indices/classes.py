@@ -1,0 +1,59 @@
+"""Agencies' danger classes, from the daily FWI System. A value on an edge takes the higher class."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emberwatch.errors import InputError
+from emberwatch.indices.fwi import FWI
+from emberwatch.indices.system import Column, Floats, floats
+
+EFFIS_EDGES = (5.2, 11.2, 21.3, 38.0, 50.0, 70.0)
+
+# British Columbia's Wildfire Regulation, Schedule 2, for regions 1 to 3. Tables are by BUI band, then FWI band.
+_BUI_EDGES = np.array([[20, 43, 70, 119], [49, 86, 119, 159], [51, 91, 141, 201]])
+_FWI_EDGES = np.array([[1, 8, 17, 31], [5, 17, 27, 38], [5, 17, 28, 47]])
+_REGIONS_1_AND_2 = [[1, 2, 2, 3, 3], [2, 2, 3, 3, 4], [2, 3, 3, 4, 4], [2, 3, 4, 4, 5], [3, 3, 4, 5, 5]]
+_REGION_3 = [[1, 2, 2, 3, 3], [2, 2, 3, 3, 4], [2, 3, 3, 4, 5], [2, 3, 4, 4, 5], [3, 3, 4, 4, 5]]
+_TABLES = np.array([_REGIONS_1_AND_2, _REGIONS_1_AND_2, _REGION_3])
+_OWN_CLASSES = (2.0, 3.0, 4.0, 5.0)
+
+
+def effis_class(*, fwi: ArrayLike) -> Floats:
+    """Give 1 (very low), 2 (low), 3 (moderate), 4 (high), 5 (very high), 6 (extreme) or 7 (very extreme).
+
+    >>> effis_class(fwi=[5.1, 5.2, 55, float("nan")])
+    array([ 1.,  2.,  6., nan])
+    """
+    return np.where(np.isnan(fwi), np.nan, np.digitize(floats(fwi), EFFIS_EDGES) + 1)
+
+
+def british_columbia_class(*, bui: ArrayLike, fwi: ArrayLike, region: ArrayLike) -> Floats:
+    """Give 1 (very low), 2 (low), 3 (moderate), 4 (high) or 5 (extreme), in danger region 1, 2 or 3."""
+    bui, fwi, region = floats(bui), floats(fwi), floats(region)
+    if not (np.isin(region, (1, 2, 3)) | np.isnan(region)).all():
+        raise InputError("British Columbia's danger regions are 1, 2 and 3.")
+    table = np.nan_to_num(region, nan=1).astype(int) - 1
+    bui_band = (bui[..., None] >= _BUI_EDGES[table]).sum(axis=-1)
+    fwi_band = (fwi[..., None] >= _FWI_EDGES[table]).sum(axis=-1)
+    return np.where(np.isnan(bui + fwi + region), np.nan, _TABLES[table, bui_band, fwi_band])
+
+
+EFFIS = replace(
+    FWI,
+    name="effis",
+    words="Danger classes of the European Forest Fire Information System",
+    columns=(Column("effis_class", "EFFIS danger class", limits=_OWN_CLASSES, is_class=True),),
+    show=lambda weather, ground: {"effis_class": effis_class(fwi=weather["fwi"])},
+)
+BRITISH_COLUMBIA = replace(
+    FWI,
+    name="bc",
+    words="Danger classes of British Columbia",
+    columns=(Column("bc_class", "British Columbia danger class", limits=_OWN_CLASSES, is_class=True),),
+    needs=(*FWI.needs, "bc_region"),
+    show=lambda weather, ground: {
+        "bc_class": british_columbia_class(bui=weather["bui"], fwi=weather["fwi"], region=ground.bc_region)
+    },
+)

@@ -1,0 +1,64 @@
+"""Van Wagner's hourly FFMC of 1977, which the fire behaviour system still uses."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from emberwatch.compiled import kernel
+from emberwatch.indices.canadian import HOURLY_RATE_1977, SCALE_EXACT, aired, code_of, moisture_of, wetted
+from emberwatch.indices.fwi import start_codes
+from emberwatch.indices.system import FOUR_INPUTS, Column, Floats, Ground, System, Values, Weather, floats
+from emberwatch.site import IndexSettings
+
+
+def next_hourly_ffmc(
+    *,
+    ffmc: ArrayLike,
+    temperature_c: ArrayLike,
+    humidity_pct: ArrayLike,
+    wind_kmh: ArrayLike,
+    rain_mm: ArrayLike,
+    step_hours: float = 1.0,
+) -> Floats:
+    """Take one step, which may be shorter or longer than an hour. `compute("hffmc", ...)` runs a whole series."""
+    arrays = np.broadcast_arrays(ffmc, temperature_c, humidity_pct, wind_kmh, rain_mm)
+    state, *weather = np.array(arrays, float).reshape(len(arrays), 1, -1)
+    after = np.empty_like(state)
+    _advance(state, *weather, float(step_hours), after)
+    return after.reshape(arrays[0].shape)
+
+
+def _carry(state: Floats, weather: Weather, ground: Ground, settings: IndexSettings) -> Values:
+    ffmc = np.empty_like(weather["rain_mm"])
+    _advance(state, *(weather[name] for name in FOUR_INPUTS), 1.0, ffmc)
+    return {"hffmc": ffmc}
+
+
+@kernel
+def _advance(
+    state: Floats, temperature_c: Floats, humidity_pct: Floats, wind_kmh: Floats, rain_mm: Floats,
+    step_hours: float, ffmc: Floats,
+) -> None:  # fmt: skip
+    for step in range(len(ffmc)):
+        for cell in range(ffmc.shape[1]):
+            air, damp, wind, rain = (
+                temperature_c[step, cell],
+                humidity_pct[step, cell],
+                wind_kmh[step, cell],
+                rain_mm[step, cell],
+            )
+            ffmc[step, cell] = np.nan
+            if not np.isnan(air + damp + wind + rain + state[0, cell]):
+                moisture = wetted(moisture_of(state[0, cell], SCALE_EXACT), rain)
+                moisture = aired(moisture, air, damp, wind, HOURLY_RATE_1977 * step_hours)
+                ffmc[step, cell] = state[0, cell] = code_of(moisture, SCALE_EXACT)
+
+
+HOURLY_FFMC = System(
+    name="hffmc",
+    words="Hourly fine fuel moisture code of 1977",
+    columns=(Column("hffmc", "hourly fine fuel moisture code (1977)"),),
+    hourly_only=True,
+    start=lambda ground, settings: floats(start_codes(ground)[:1]),
+    carry=_carry,
+    carried=("hffmc",),
+)

@@ -1,0 +1,83 @@
+"""The Keetch-Byram drought index (1968), in Crane's metric form (1982): the rain that would fill the soil again."""
+
+import numpy as np
+
+from emberwatch.compiled import kernel
+from emberwatch.indices.elementary import exp
+from emberwatch.indices.system import Column, Floats, Ground, System, Values, Weather, floats, or_default
+from emberwatch.site import IndexSettings
+
+FULL_DEFICIT_MM = 203.2
+FIRST_YEARS_RAIN_MM = 1000.0  # stands in for the mean annual rain until one year has been seen
+ASSUMED_RAIN = {"annual_rain_mm": "an annual rain of 1000 mm at first, and the record's own mean after a year"}
+
+
+def start_deficit(ground: Ground, settings: IndexSettings) -> Floats:
+    """Give the state: the deficit, the rain lost in this wet spell, and the days, rain and annual mean so far."""
+    deficit_mm = or_default(ground.start_kbdi_mm, 0.0)
+    return np.array(np.broadcast_arrays(deficit_mm, 0.0, 0.0, 0.0, FIRST_YEARS_RAIN_MM))
+
+
+def soil_deficit(state: Floats, weather: Weather, ground: Ground, *, finkele: bool) -> Floats:
+    """Advance by days. `finkele` chooses the Australian form (Finkele et al. 2006), which McArthur's index uses."""
+    warmest_c = weather.get("max_temperature_c", weather["temperature_c"])
+    deficit_mm = np.empty_like(warmest_c)
+    _advance(state, floats(ground.annual_rain_mm), warmest_c, weather["rain_mm"], finkele, deficit_mm)
+    return deficit_mm
+
+
+def days_to_warm_up(ground: Ground) -> int:
+    """A deficit that starts from nothing takes a season to build, and the annual rain takes a year to learn."""
+    return 365 if np.isnan(ground.annual_rain_mm).any() else 90 if np.isnan(ground.start_kbdi_mm).any() else 0
+
+
+@kernel
+def _advance(
+    state: Floats, annual_mm: Floats, warmest_c: Floats, rain_mm: Floats, finkele: bool, deficit_mm: Floats
+) -> None:
+    most_lost_mm, per_annual_mm = (5.0, 0.00173) if finkele else (5.08, 0.001736)
+    for day in range(len(rain_mm)):
+        for cell in range(rain_mm.shape[1]):
+            rain, before = rain_mm[day, cell], state[0, cell]
+            if np.isnan(rain + warmest_c[day, cell]):
+                deficit_mm[day, cell] = np.nan
+                continue
+            lost = min(rain, most_lost_mm - state[1, cell])
+            state[1, cell] = state[1, cell] + lost if rain > 0 else 0.0
+            heat = 0.968 * exp(0.0875 * warmest_c[day, cell] + 1.5552) - 8.30
+            annual = state[4, cell] if np.isnan(annual_mm[cell]) else annual_mm[cell]
+            rate = 0.001 * heat / (1 + 10.88 * exp(-per_annual_mm * annual))
+            if finkele:
+                after = before - (rain - lost) + rate * (FULL_DEFICIT_MM - before)
+            else:
+                wetted = max(before - (rain - lost), 0.0)
+                after = wetted + max(rate, 0.0) * (FULL_DEFICIT_MM - wetted)
+            deficit_mm[day, cell] = state[0, cell] = min(max(after, 0.0), FULL_DEFICIT_MM)
+            state[2, cell] += 1
+            state[3, cell] += rain
+            if state[2, cell] % 365 == 0:
+                state[4, cell] = 365 * state[3, cell] / state[2, cell]
+
+
+def _carry(state: Floats, weather: Weather, ground: Ground, settings: IndexSettings) -> Values:
+    deficit_mm = soil_deficit(state, weather, ground, finkele=False)
+    return {"kbdi": deficit_mm, "kbdi_800": deficit_mm / 0.254}
+
+
+KBDI = System(
+    name="kbdi",
+    words="Keetch-Byram drought index",
+    columns=(
+        Column("kbdi", "Keetch-Byram drought index", unit="mm"),
+        Column("kbdi_800", "Keetch-Byram drought index (0 to 800)", unit="0.01 inch"),
+    ),
+    inputs=("temperature_c", "rain_mm"),
+    optional_inputs=("max_temperature_c",),
+    assumes=ASSUMED_RAIN,
+    hour=15,
+    slow=True,
+    start=start_deficit,
+    carry=_carry,
+    carried=("kbdi", "kbdi_800"),
+    warm_up_days=days_to_warm_up,
+)

@@ -1,0 +1,42 @@
+"""Nesterov's ignition index (1949): heat times dryness, summed since the last real rain."""
+
+import numpy as np
+
+from emberwatch.compiled import kernel
+from emberwatch.indices.system import Column, Floats, Ground, System, Values, Weather
+from emberwatch.site import IndexSettings
+
+_RESETTING_RAIN_MM = 3.0
+_DRIEST_PCT = 1.0  # perfectly dry air has no dew point
+
+
+def _carry(state: Floats, weather: Weather, ground: Ground, settings: IndexSettings) -> Values:
+    air_c = weather["temperature_c"]
+    magnus = 17.67 * air_c / (243.5 + air_c) + np.log(np.maximum(weather["humidity_pct"], _DRIEST_PCT) / 100)
+    index = air_c * (air_c - 243.5 * magnus / (17.67 - magnus))
+    _accumulate(state, weather["rain_mm"], index)
+    return {"nesterov": index}
+
+
+@kernel
+def _accumulate(state: Floats, rain_mm: Floats, index: Floats) -> None:
+    for day in range(len(index)):
+        for cell in range(index.shape[1]):
+            if np.isnan(index[day, cell] + rain_mm[day, cell]):
+                index[day, cell] = np.nan
+            else:
+                total = 0.0 if rain_mm[day, cell] > _RESETTING_RAIN_MM else state[0, cell] + index[day, cell]
+                index[day, cell] = state[0, cell] = total
+
+
+NESTEROV = System(
+    name="nesterov",
+    words="Nesterov index",
+    columns=(Column("nesterov", "Nesterov index", limits=(300.0, 1000.0, 4000.0, 10000.0)),),
+    inputs=("temperature_c", "humidity_pct", "rain_mm"),
+    hour=15,
+    slow=True,
+    start=lambda ground, settings: np.zeros((1, len(ground.latitude))),
+    carry=_carry,
+    carried=("nesterov",),
+)

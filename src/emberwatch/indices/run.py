@@ -1,0 +1,128 @@
+"""Running a system through time, for stations and grids alike."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.compiled import kernel
+from emberwatch.errors import InputError
+from emberwatch.indices.system import DAY_US, HOUR_US, Floats, Ground, Integers, System, Values, Weather
+from emberwatch.site import IndexSettings
+
+_OPEN_DAY = np.array([[0.0], [-np.inf]])  # the rain and the highest temperature since the index's hour
+
+
+@dataclass(frozen=True)
+class Run:
+    """A system, fed with hourly or daily steps. A daily system picks its own hour out of hourly ones."""
+
+    system: System
+    hourly: bool
+    settings: IndexSettings
+    clock_offset_us: int = 0  # the clock by which those days are dated
+
+    OPEN_DAY_PARTS = len(_OPEN_DAY)
+
+    def __post_init__(self) -> None:
+        if self.system.hourly_only and not self.hourly:
+            raise InputError(f'"{self.system.name}" needs hourly weather, and this is daily.', fix='Use "fwi".')
+
+    @property
+    def picks_days(self) -> bool:
+        """Whether it turns hours into days."""
+        return self.hourly and self.system.hour is not None
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        """All the weather that it can use."""
+        seasonal = self.system.seasonal and self.settings.season != "all-year"
+        for_season = ("max_temperature_c", "snow_depth_cm")[: 1 + (self.settings.season == "snow")] if seasonal else ()
+        return (*self.system.inputs, *self.system.optional_inputs, *for_season)
+
+    def start(self, ground: Ground) -> Floats:
+        """Give the (parts, cells) state before any step."""
+        cells = len(ground.latitude)
+        own = np.empty((0, cells)) if self.system.start is None else self.system.start(ground, self.settings)
+        return np.vstack([_OPEN_DAY.repeat(cells, axis=1), own]) if self.picks_days else own
+
+    def check(self, ground: Ground) -> None:
+        """Refuse ground that lacks what the system needs."""
+        for name in self.system.needs:
+            if np.isnan(getattr(ground, name)).all() and len(ground.latitude):
+                raise InputError(f'"{self.system.name}" needs {name}.', fix=f"Give {_how_to_set(name)}.")
+
+    def notes(self, ground: Ground) -> list[str]:
+        """Say what stands in for facts that were not given."""
+        return [
+            f"{self.system.name} assumes {words}. If you know better, give {_how_to_set(name)}."
+            for name, words in self.system.assumes.items()
+            if np.isnan(getattr(ground, name)).all()
+        ]
+
+    def advance(self, state: Floats, weather: Weather, ground: Ground) -> Weather:
+        """Give each step's weather, with the system's columns beside it. The state is updated in place."""
+        is_unplaced = np.isnan([getattr(ground, name) for name in self.system.needs]).any(axis=0)
+        if is_unplaced.any():
+            weather = {**weather, "temperature_c": np.where(is_unplaced, np.nan, weather["temperature_c"])}
+        carried = self.carry(state, weather, ground)
+        return carried if self.system.show is None else {**carried, **self.system.show(carried, ground)}
+
+    def carry(self, state: Floats, weather: Weather, ground: Ground) -> Weather:
+        """Advance only the part with a memory. Picked days are NaN where their hour was not among the steps."""
+        if self.picks_days:
+            weather, state = self._pick_days(state, weather, ground), state[self.OPEN_DAY_PARTS :]
+        if self.system.carry is None:
+            return weather
+        return {**weather, **self.system.carry(state, weather, ground, self.settings)}
+
+    def clock(self, time_us: Integers) -> tuple[Integers, Integers]:
+        """Give the day since 1970 and the hour of each time."""
+        day, hour = np.divmod((time_us + self.clock_offset_us) // HOUR_US, 24)
+        return day, hour
+
+    def due_hours(self, utc_offset_h: Floats) -> Integers:
+        """Give the hour on the run's clock at which each cell's day is read."""
+        return ((self.system.hour or 0) - np.rint(utc_offset_h - self.clock_offset_us / HOUR_US).astype(np.int64)) % 24
+
+    def _pick_days(self, open_day: Floats, hours: Weather, ground: Ground) -> Weather:
+        day, hour = self.clock(hours["time_us"][:, 0])
+        dates, slot = np.unique(day, return_inverse=True)
+        temperature_c = hours["temperature_c"]
+        rain_mm = hours["rain_mm"] if "rain_mm" in hours else np.zeros_like(temperature_c)
+        shape = (len(dates), temperature_c.shape[1])
+        picked, totals = np.full(shape, -1), np.full((2, *shape), np.nan)
+        _close_days(open_day, slot, hour, self.due_hours(ground.utc_offset_h), temperature_c, rain_mm, picked, totals)
+        days: Values = {
+            name: np.where(picked < 0, np.nan, np.take_along_axis(values, picked, axis=0))
+            for name, values in hours.items()
+            if name not in ("time_us", "rain_mm", "max_temperature_c")
+        }
+        # Rounding keeps a sum of tips from creeping past a rain threshold.
+        return {
+            **days,
+            "rain_mm": totals[0].round(6),
+            "max_temperature_c": totals[1],
+            "time_us": dates[:, None] * DAY_US,
+        }
+
+
+def _how_to_set(fact: str) -> str:
+    return f"--{fact.replace('_', '-')} or the setting {fact}"
+
+
+@kernel
+def _close_days(
+    open_day: Floats, slot: Integers, hour: Integers, due: Integers, temperature_c: Floats, rain_mm: Floats,
+    picked: NDArray[np.int64], totals: Floats,
+) -> None:  # fmt: skip
+    for step in range(len(slot)):
+        for cell in range(len(due)):
+            open_day[0, cell] += rain_mm[step, cell]
+            if temperature_c[step, cell] > open_day[1, cell]:
+                open_day[1, cell] = temperature_c[step, cell]
+            if hour[step] == due[cell]:
+                picked[slot[step], cell] = step
+                totals[0, slot[step], cell] = open_day[0, cell]
+                totals[1, slot[step], cell] = open_day[1, cell] if open_day[1, cell] > -np.inf else np.nan
+                open_day[0, cell], open_day[1, cell] = 0.0, -np.inf

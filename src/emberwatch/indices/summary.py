@@ -1,0 +1,62 @@
+"""FWI2025's daily summary: the values at the day's peak, and how long it could burn."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.indices.behaviour import initial_spread_index
+from emberwatch.indices.canadian import HOURLY_GALE_KMH, SCALE_EXACT
+from emberwatch.indices.grass import grass_indices
+from emberwatch.indices.sun import solar_day
+from emberwatch.indices.system import DAY_US, HOUR_US, Floats, Ground, Integers, Weather
+
+_DAY_BEGINS_H = 5
+_FEWEST_HOURS = 13
+_DRY_FFMC, _BURNING_ISI = 85.0, 5.0
+
+
+def summarise_days(hours: Weather, ground: Ground) -> tuple[Integers, Mapping[str, NDArray[np.generic]]]:
+    """Summarise one station's "fwi-hourly" steps, given as flat arrays. Gives the peaks' rows and further columns.
+
+    A day runs from 05:00, and needs thirteen hours. Its peak is the highest ISI under smoothed wind or, if the FFMC
+    stays below 85, its thirteenth hour. Burning lasts from the first to the last hour with a smoothed ISI of 5.
+    """
+    offset_h = ground.utc_offset_h.item()
+    local_us = hours["time_us"] + int(offset_h * HOUR_US)
+    days, first, count = np.unique(
+        (local_us - _DAY_BEGINS_H * HOUR_US) // DAY_US, return_index=True, return_counts=True
+    )
+    row = np.arange(len(local_us))
+    wind_kmh = _smoothed(
+        hours["wind_kmh"], np.minimum(row - first.repeat(count), (first + count - 1).repeat(count) - row)
+    )
+    isi = initial_spread_index(ffmc=hours["ffmc"], wind_kmh=wind_kmh, scale=SCALE_EXACT, levels_off_kmh=HOURLY_GALE_KMH)
+
+    highest = np.minimum.reduceat(np.where(isi == np.maximum.reduceat(isi, first).repeat(count), row, len(row)), first)
+    is_dry = np.maximum.reduceat(hours["ffmc"], first) >= _DRY_FFMC
+    burns_from = np.minimum.reduceat(np.where(isi >= _BURNING_ISI, row, len(row)), first)
+    burns_until = np.maximum.reduceat(np.where(isi >= _BURNING_ISI, row, -1), first)
+    whole = count >= _FEWEST_HOURS
+    peak = np.where(is_dry, highest, first + _FEWEST_HOURS - 1)[whole]
+
+    place = ground.latitude.item(), ground.longitude.item(), offset_h
+    noon_h, half_day_h, _ = np.reshape([solar_day(day, *place) for day in days[whole].tolist()], (-1, 3)).T
+    at_peak = {name: values[peak] for name, values in hours.items()} | {"wind_kmh": wind_kmh[peak]}
+    return peak, {
+        "time_us": days[whole] * DAY_US,
+        "sunrise_h": noon_h - half_day_h,
+        "sunset_h": noon_h + half_day_h,
+        "peak_hour": local_us[peak] // HOUR_US % 24,
+        "burning_hours": np.maximum(burns_until - burns_from + 1, 0)[whole],
+        "wind_smooth_kmh": wind_kmh[peak],
+        "isi_smooth": isi[peak],
+        "gsi_smooth": grass_indices(at_peak, ground)["gsi"],
+    }
+
+
+def _smoothed(values: Floats, from_end: Integers) -> Floats:
+    """Apply binomial weights, narrower toward a day's ends."""
+    padded = np.pad(values, 2)
+    narrow, wide = np.convolve(padded[1:-1], [1, 2, 1], "valid") / 4, np.convolve(padded, [1, 4, 6, 4, 1], "valid") / 16
+    return np.where(from_end == 0, values, np.where(from_end == 1, narrow, wide))

@@ -1,0 +1,103 @@
+"""What an index is: its columns, the hour it reads, what it remembers and what it shows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from emberwatch.site import IndexSettings, Station
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Values = dict[str, Floats]
+Weather = Mapping[str, NDArray[Any]]
+
+HOUR_US = 3_600_000_000
+DAY_US = 24 * HOUR_US
+FOUR_INPUTS = ("temperature_c", "humidity_pct", "wind_kmh", "rain_mm")
+
+
+class Column(NamedTuple):
+    """One output. `danger` is +1 where more is more dangerous, and published class `limits` run toward danger."""
+
+    name: str
+    words: str
+    unit: str = "1"
+    danger: int = 1
+    limits: tuple[float, ...] = ()
+    is_class: bool = False
+
+
+class Ground(NamedTuple):
+    """What is known of each cell (a station, or a point of a grid), with NaN for what was not given."""
+
+    latitude: Floats
+    longitude: Floats
+    utc_offset_h: Floats
+    start_ffmc: Floats
+    start_dmc: Floats
+    start_dc: Floats
+    start_kbdi_mm: Floats
+    annual_rain_mm: Floats
+    curing_pct: Floats
+    grass_load_t_ha: Floats
+    bc_region: Floats
+
+
+@dataclass(frozen=True)
+class System:
+    """A family of indices that are computed together.
+
+    Weather maps the design's column names to (steps, cells) arrays, and `time_us` to a (steps, 1) array. An hourly
+    step's time is UTC, and a daily step's is its local date. A step with missing weather gives NaN and leaves the
+    state as it was.
+    """
+
+    name: str
+    words: str
+    columns: tuple[Column, ...]  # the first is the one that the system is known by
+    inputs: tuple[str, ...] = FOUR_INPUTS
+    optional_inputs: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()  # fields of Ground that have no default
+    assumes: Mapping[str, str] = field(default_factory=dict)  # what stands in for other fields, in words
+    hour: int | None = None  # a daily index's hour, in local standard time
+    hourly_only: bool = False
+    seasonal: bool = False  # it can pause outside the fire season
+    slow: bool = False  # what it carries changes so little in a day that one day of stand-in weather does no harm
+
+    # The part with a memory: a (parts, cells) state that `carry` updates in place, and the names that it gives.
+    start: Callable[[Ground, IndexSettings], Floats] | None = None
+    carry: Callable[[Floats, Weather, Ground, IndexSettings], Values] | None = None
+    carried: tuple[str, ...] = ()
+    warm_up_days: Callable[[Ground], int] | None = None  # for a memory longer than the moisture codes'
+
+    # The part without one, row by row. It finds what was carried among the weather.
+    show: Callable[[Weather, Ground], Values] | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The columns' names."""
+        return tuple(column.name for column in self.columns)
+
+
+def facts_of(stations: Sequence[Station]) -> Floats:
+    """Give a (facts, stations) array whose rows are the fields of `Ground`."""
+    rows = []
+    for station in stations:
+        facts = vars(station.indices) | {"latitude": station.latitude, "longitude": station.longitude}
+        facts["utc_offset_h"] = station.standard_offset / timedelta(hours=1)
+        facts |= {f"start_{code}": value for code, value in station.start_codes or ()}
+        rows.append([facts.get(name) for name in Ground._fields])
+    return np.array(rows, float).reshape(-1, len(Ground._fields)).T.copy()
+
+
+def or_default(values: Floats, default: ArrayLike) -> Floats:
+    return np.where(np.isnan(values), default, values)
+
+
+def floats(values: ArrayLike) -> Floats:
+    """Give the one kind of array that kernels are compiled for, copying only if need be."""
+    return np.require(values, np.float64, "CWE")
