@@ -2,6 +2,6 @@
 
 from emberwatch.site.classes import DEFAULT_CLASSES, DangerClass
 from emberwatch.site.file import Site, load_site
-from emberwatch.site.station import StartCodes, Station
+from emberwatch.site.station import IndexSettings, StartCodes, Station
 
-__all__ = ["DEFAULT_CLASSES", "DangerClass", "Site", "StartCodes", "Station", "load_site"]
+__all__ = ["DEFAULT_CLASSES", "DangerClass", "IndexSettings", "Site", "StartCodes", "Station", "load_site"]

@@ -7,7 +7,10 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from emberwatch.variables import BY_COLUMN, BY_NAME
+
 RainGauge = Literal["interval", "counter", "daily", "rate"]
+DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", re.IGNORECASE)
 
@@ -26,6 +29,23 @@ class StartCodes(Settings):
     dc: float = Field(15.0, ge=0, le=5000)
 
 
+class IndexSettings(Settings):
+    """What some indices need to know beyond the weather."""
+
+    convention: Literal["standard", "cffdrs"] = "standard"
+    season: Literal["all-year", "temperature", "snow"] = "all-year"
+    season_start_c: float = 12
+    season_end_c: float = 5
+    overwinter: bool = True
+    carry_over: float = Field(0.75, gt=0, le=1)
+    wetting_efficiency: float = Field(0.75, ge=0, le=1)
+    annual_rain_mm: float | None = Field(None, gt=0, le=15000)
+    start_kbdi_mm: float | None = Field(None, ge=0, le=203.2)
+    curing_pct: float | None = Field(None, ge=0, le=100)
+    grass_load_t_ha: float | None = Field(None, gt=0, le=50)
+    bc_region: Literal[1, 2, 3] | None = None
+
+
 class Station(Settings):
     """A station's place, and how to read its files. What is left out must be stated by the files."""
 
@@ -41,6 +61,10 @@ class Station(Settings):
     daily: bool = False
     daily_means: bool = False
     start_codes: StartCodes | None = None
+    indices: IndexSettings = Field(default_factory=IndexSettings)
+    files: tuple[str, ...] = ()  # patterns of the names of its files
+    encoding: str | None = None
+    date_order: DateOrder | None = None
     columns: dict[str, str] = {}
     units: dict[str, str] = {}
     factors: dict[str, float | str] = {}
@@ -51,6 +75,17 @@ class Station(Settings):
         if name is not None:
             parse_timezone(name)
         return name
+
+    @field_validator("columns")
+    @classmethod
+    def _known_columns(cls, columns: dict[str, str]) -> dict[str, str]:
+        return {_short_name(name, "time", "station"): column for name, column in columns.items()}
+
+    @field_validator("units")
+    @classmethod
+    def _known_units(cls, units: dict[str, str]) -> dict[str, str]:
+        units = {_short_name(name): unit for name, unit in units.items()}
+        return {name: BY_NAME[name].parse_unit(unit).name for name, unit in units.items()}
 
     @property
     def zone(self) -> tzinfo:
@@ -70,6 +105,14 @@ def parse_timezone(name: str) -> tzinfo:
         sign, hours, minutes = offset.groups("0")
         return timezone(int(f"{sign}1") * timedelta(hours=int(hours), minutes=int(minutes)))
     try:
-        return ZoneInfo(name)
+        return UTC if name.strip().upper() in ("UTC", "GMT", "Z") else ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f'"{name}" is not a time zone. Write it like Europe/Lisbon or +08:00') from None
+
+
+def _short_name(name: str, *others: str) -> str:
+    short = name.strip().lower()
+    short = BY_COLUMN[short].name if short in BY_COLUMN else short
+    if short not in (*BY_NAME, *others):
+        raise ValueError(f'"{name}" is not a variable. Use one of: {", ".join((*BY_NAME, *others))}')
+    return short

@@ -1,0 +1,9 @@
+"""From users' files to tables and station records."""
+
+from emberwatch.readers.delimited import SetAside
+from emberwatch.readers.gaps import Gap, GapsError
+from emberwatch.readers.records import StationRecord
+from emberwatch.readers.stations import TO_RATE, read_station, read_stations
+from emberwatch.readers.table import Table, read_table
+
+__all__ = ["TO_RATE", "Gap", "GapsError", "SetAside", "StationRecord", "Table", "read_station", "read_stations", "read_table"]

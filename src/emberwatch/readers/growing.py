@@ -1,0 +1,51 @@
+"""A logger file that is still being written: its header once, then each batch of new lines."""
+
+import io
+from dataclasses import replace
+
+from emberwatch.errors import InputError
+from emberwatch.readers.delimited import Layout
+from emberwatch.readers.gaps import GapsError
+from emberwatch.readers.records import StationRecord
+from emberwatch.readers.sources import text_blocks, text_encoding
+from emberwatch.readers.stations import Owners, finish
+from emberwatch.readers.table import text_table
+from emberwatch.site import Site, Station
+from emberwatch.site.station import DateOrder
+
+
+class GrowingFile:
+    """Parses lines of delimited text under the header that the file starts with.
+
+    `head` is the file's first bytes: its header and at least one line of data. The data starts `header_bytes` in,
+    after `header_lines` lines. What needs the whole record, such as stray dates, is left to the caller's clock.
+    """
+
+    def __init__(
+        self, head: bytes, settings: Station | Site, *, station_id: str | None = None, file: str | None = None
+    ) -> None:
+        self._owners = Owners(settings, station_id)
+        head = head[: head.rfind(b"\n") + 1]
+        self._encoding = text_encoding(head, self._owners.encoding(file), file)
+        if self._encoding.startswith("utf-16"):
+            raise InputError("a UTF-16 file cannot be followed as it grows.", file=file, fix="Import it, or save as UTF-8.")
+        self._layout = Layout.of(b"".join(text_blocks(io.BytesIO(head), self._encoding, file)), file)
+        self.header_lines = self._layout.header_lines
+        self.header_bytes = len(head) - len(head.split(b"\n", self.header_lines)[-1])
+        self._date_order: DateOrder | None = None
+
+    def read(self, lines: bytes, first_line: int | None = None, *, after_us: int | None = None) -> list[StationRecord]:
+        """Read complete lines, of which the first has the number `first_line`. Broken ones are in `set_aside`.
+
+        `after_us`, the time of the reading before them, tells the two passes of autumn's repeated hour apart.
+        """
+        blocks = text_blocks(io.BytesIO(lines), self._encoding, self._layout.header.file)
+        table = text_table(self._layout, blocks, self._owners.select, first_line or self.header_lines + 1)
+        parts = [replace(part, whole=False) for part in self._owners.parts(table)]
+        for part in parts:
+            part.station = part.station.model_copy(update={"date_order": part.station.date_order or self._date_order})
+        records = finish(parts, needs=(), keep=(), after_us=after_us)
+        if gaps := [gap for record in records for gap in record.gaps]:
+            raise GapsError(gaps)
+        self._date_order = next((record.station.date_order for record in records), None)
+        return records

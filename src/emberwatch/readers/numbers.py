@@ -1,0 +1,80 @@
+"""Numbers as people and loggers write them."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import polars as pl
+
+from emberwatch.errors import InputError
+
+MISSING_WORDS = frozenset(
+    {"", "nan", "-nan", "na", "n/a", "null", "none", "missing", "m", "-", "--", "---", "----", "------", "/", "//", "///", "?"}
+    | {"inf", "+inf", "-inf", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+)
+MISSING_CODES = (-999.0, -999.9, -6999.0, -7999.0, -9999.0, -9999.9, -99999.0, -32768.0)
+
+_WITH_UNIT = r"^([-+]?[\d.,]*\d)\s*([^\d\s.,+\-:/].{0,9})$"
+_GROUPED = r"^[-+]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
+
+
+class Numbers(NamedTuple):
+    """A column as Float64, the rows whose text is no number, and a unit that was written beside the numbers."""
+
+    values: pl.Series
+    unreadable: pl.Series
+    unit: str = ""
+
+
+def parse_numbers(column: pl.Series, *, decimal_comma: bool = False, codes: Collection[float] = ()) -> Numbers:
+    """Read a column. Missing words and codes, and infinities, become null.
+
+    `decimal_comma` settles that 1,234 is not a thousand where the column itself leaves that open.
+    """
+    unreadable, unit = pl.Series(dtype=pl.UInt32), ""
+    if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+        values = column.cast(pl.Float64)
+    else:
+        text = column.cast(pl.String)
+        values = text.cast(pl.Float64, strict=False)
+        if values.null_count() > text.null_count():
+            values, unreadable, unit = _parse_text(text, decimal_comma)
+    codes = [*MISSING_CODES, *codes]
+    nearest_code, lowest, highest = min(map(abs, codes)), values.min(), values.max()
+    if isinstance(lowest, float) and isinstance(highest, float):
+        if max(-lowest, highest) < nearest_code and not values.is_nan().any():
+            return Numbers(values, unreadable, unit)
+        values = values.set(values.is_in(codes) | ~values.is_finite(), None)
+    return Numbers(values, unreadable, unit)
+
+
+def _parse_text(text: pl.Series, decimal_comma: bool) -> tuple[pl.Series, pl.Series, str]:
+    spellings = text.drop_nulls().unique()
+    tidy = spellings.str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
+    is_present = ~tidy.str.to_lowercase().is_in(list(MISSING_WORDS))
+    spellings, tidy = spellings.filter(is_present), tidy.filter(is_present)
+
+    suffixes, unit = tidy.str.extract(_WITH_UNIT, 2), ""
+    if suffixes.drop_nulls().n_unique() == 1 and suffixes.null_count() <= len(tidy) // 2:
+        unit = suffixes.drop_nulls()[0]
+        tidy = tidy.str.replace(_WITH_UNIT, "$1")
+    tidy = tidy.str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
+    numbers = _with_decimal_points(tidy, decimal_comma).cast(pl.Float64, strict=False)
+    values = text.replace_strict(spellings, numbers, default=None, return_dtype=pl.Float64)
+    return values, text.is_in(spellings.filter(numbers.is_null()).implode()).arg_true(), unit
+
+
+def _with_decimal_points(text: pl.Series, decimal_comma: bool) -> pl.Series:
+    with_comma = text.filter(text.str.contains(r"^[-+]?[\d.,]*,\d[\d.,]*([eE][-+]?\d+)?$"))
+    if with_comma.is_empty():
+        return text
+    if with_comma.str.contains(_GROUPED.format(",", ".")).all():
+        if text.str.contains(r"\.\d|,\d+,").any():
+            return text.str.replace_all(",", "", literal=True)
+        if not decimal_comma:
+            raise InputError(
+                f'the comma in "{with_comma[0]}" may mark thousands or decimals.',
+                column=text.name,
+                fix="Save the file with decimal points and no thousands separators.",
+            )
+    ungrouped = text.str.replace_all(".", "", literal=True).zip_with(text.str.contains(_GROUPED.format(".", ",")), text)
+    return ungrouped.str.replace(",", ".", literal=True)

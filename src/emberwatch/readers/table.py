@@ -1,0 +1,195 @@
+"""The one table reader: any file or frame, as named columns with the line of every row."""
+
+import io
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import polars as pl
+import polars.selectors as cs
+from numpy.typing import NDArray
+
+from emberwatch.errors import InputError
+from emberwatch.readers import formats, limits, workbooks
+from emberwatch.readers.delimited import Layout, SetAside
+from emberwatch.readers.header import Column, Header, check_width
+from emberwatch.readers.numbers import Numbers, parse_numbers
+from emberwatch.readers.sources import expand, open_bytes, text_blocks
+from emberwatch.readers.stamps import parse_stamps
+from emberwatch.site.station import DateOrder
+
+
+class Selection(NamedTuple):
+    """The columns to load: some as they are written, and some as numbers if they plainly are."""
+
+    texts: Collection[str]
+    numbers: Collection[str] = ()
+
+
+Selector = Callable[[Header], Selection]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table. In `frame`, the cells of a text file are still text: `numbers` and `times` read them."""
+
+    frame: pl.DataFrame
+    lines: NDArray[np.int32]
+    header: Header
+    set_aside: list[SetAside] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    decimal_comma: bool = False
+
+    @property
+    def file(self) -> str | None:
+        """Where it came from, or None for a frame."""
+        return self.header.file
+
+    def find(self, name: str) -> str:
+        """A column's real name, in whatever letter case it is asked for, or an error that lists the columns."""
+        return self.header.find(name)
+
+    def numbers(self, name: str) -> pl.Series:
+        """A column as Float64. What is missing, or is no number, is null."""
+        return self.parse_numbers(name).values
+
+    def parse_numbers(self, name: str, codes: Collection[float] = ()) -> Numbers:
+        """A column's numbers, with the rows that hold something else."""
+        column, codes = self.frame[self.find(name)], (*codes, *self.header.format.missing)
+        try:
+            return parse_numbers(column, decimal_comma=self.decimal_comma, codes=codes)
+        except InputError as error:
+            error.file = self.file
+            raise
+
+    def is_numeric(self, name: str) -> bool:
+        """Whether at least nine in ten of a column's filled cells are numbers."""
+        if self.frame[self.find(name)].dtype.is_temporal():
+            return False
+        values, unreadable, _ = self.parse_numbers(name)
+        return values.count() >= 9 * len(unreadable)
+
+    def times(self, name: str, date_order: DateOrder | None = None) -> pl.Series:
+        """A column as dates, as times in UTC if it states offsets, or else as times without a zone."""
+        return parse_stamps(self.frame[self.find(name)], date_order, self.file).series().alias(self.find(name))
+
+    def take(self, rows: NDArray[Any]) -> "Table":
+        """Some of its rows, by position."""
+        return replace(self, frame=self.frame[rows], lines=self.lines[rows], set_aside=[], notes=[])
+
+
+def read_table(source: Any, *, encoding: str | None = None, select: Selector | None = None) -> Table:
+    """Read delimited text, a workbook, Parquet or JSON, perhaps gzipped; or take a polars or pandas frame.
+
+    A folder, pattern or list gives its files joined. `select` chooses from the header which columns to load.
+    """
+    tables = [_read(each, encoding, select) for each in expand(source)]
+    table = tables[0] if len(tables) == 1 else _joined(tables)
+    if select is None:
+        table = _without_blank_rows(table)
+    check_rows(table)
+    return table
+
+
+def check_rows(table: Table) -> None:
+    """Refuse a table without rows, or one where so many rows are broken that its layout must have been misread."""
+    if len(table.set_aside) > 3 * table.frame.height:
+        first = table.set_aside[0]
+        problem = f"this row {first.reason}, and {len(table.set_aside) - 1:,} others do not fit the header either."
+        fix = "Give each column one name, and separate the fields with semicolons if numbers have decimal commas."
+        raise InputError(problem, file=first.file, line=first.line, fix=fix)
+    if not table.frame.height:
+        raise NoRowsError("it has column names but no rows.", file=table.file)
+
+
+class NoRowsError(InputError):
+    """A table has a header and nothing more."""
+
+
+def text_table(layout: Layout, blocks: Any, select: Selector | None, first_line: int) -> Table:
+    """Parse blocks of data lines under a known layout."""
+    selection = select(layout.header) if select else Selection(layout.header.names)
+    body = layout.read(blocks, *selection, first_line)
+    return Table(body.frame, body.lines, layout.header, body.set_aside, decimal_comma=layout.separator != ",")
+
+
+def _read(source: Any, encoding: str | None, select: Selector | None) -> Table:
+    if not isinstance(source, str | PathLike):
+        return _frame_table(_as_polars(source), None, select)
+    file = str(source)
+    with open_bytes(Path(source)) as opened:
+        stream: IO[bytes] = opened if opened.seekable() else io.BytesIO(opened.read(limits.FILE_BYTES))
+        signature, notes = stream.read(4), list[str]()
+        stream.seek(0)
+        if signature == b"PAR1" or Path(source).suffix.lower() == ".json":
+            return _frame_table(_read_typed(stream, signature, file), file, select)
+        if signature in workbooks.SIGNATURES:
+            text, notes = workbooks.workbook_text(stream.read(), file)
+            stream, encoding = io.BytesIO(text), "utf-8"
+        blocks = text_blocks(stream, encoding, file)
+        head = next(blocks, b"")
+        layout = Layout.of(head, file)
+        rest = head.split(b"\n", layout.header_lines)[-1]
+        return replace(text_table(layout, chain([rest], blocks), select, layout.header_lines + 1), notes=notes)
+
+
+def _read_typed(stream: IO[bytes], signature: bytes, file: str) -> pl.DataFrame:
+    try:
+        if signature != b"PAR1":
+            return pl.read_json(stream, infer_schema_length=None)
+        scan = pl.scan_parquet(stream)
+        if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) > limits.CELLS:
+            raise InputError(f"it has over {limits.CELLS:,} cells, the limit.", file=file, fix="Split it.")
+        return scan.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise InputError("it is damaged, or is not a table.", file=file) from None
+
+
+def _as_polars(source: Any) -> pl.DataFrame:
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return source.lazy().collect()
+    if not hasattr(source, "reset_index"):
+        raise InputError(f"A {type(source).__name__} is not a path, or a polars or pandas frame.")
+    has_labels = any(source.index.names) or source.index.dtype.kind == "M"
+    return pl.from_pandas(source.reset_index(drop=not has_labels).rename(columns=str))
+
+
+def _frame_table(frame: pl.DataFrame, file: str | None, select: Selector | None) -> Table:
+    check_width(frame.width, file)
+    frame = frame.select(~(cs.nested() | cs.binary() | cs.object() | cs.duration()))
+    sample = [[cell or "" for cell in row] for row in frame.head(50).cast(pl.String).rows()]
+    header = Header(tuple(map(Column, frame.columns)), sample, formats.by_names(frame.columns), file=file)
+    lines = np.arange(1, frame.height + 1, dtype=np.int32)
+    return Table(frame[list(dict.fromkeys(chain(*select(header))))] if select else frame, lines, header)
+
+
+def _without_blank_rows(table: Table) -> Table:
+    """Trim every cell, and drop the rows that leaves empty and set aside a closing row of totals."""
+    frame = table.frame.with_columns(cs.string().str.strip_chars().replace("", None))
+    if table.file is None or frame.is_empty():
+        return replace(table, frame=frame)
+    is_kept = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy(writable=True)
+    set_aside = table.set_aside
+    last = np.flatnonzero(is_kept)[-1:]
+    if len(last) and any(str(cell).casefold().rstrip(":") in _TOTALS for cell in frame.row(int(last[0]))[:2]):
+        is_kept[last] = False
+        set_aside = [*set_aside, SetAside(table.file, int(table.lines[last[0]]), "is a row of totals")]
+    return replace(table, frame=frame.filter(is_kept), lines=table.lines[is_kept], set_aside=set_aside)
+
+
+_TOTALS = ("total", "totals", "sum", "grand total", "summe", "gesamt", "合计", "总计")
+
+
+def _joined(tables: list[Table]) -> Table:
+    first = tables[0]
+    frames = [table.frame.rename({table.find(name): name for name in first.frame.columns}) for table in tables]
+    return replace(
+        first,
+        frame=pl.concat([frame[first.frame.columns] for frame in frames], how="vertical_relaxed"),
+        lines=np.concatenate([table.lines for table in tables]),
+        set_aside=[row for table in tables for row in table.set_aside],
+    )

@@ -1,0 +1,46 @@
+"""Spreadsheets, turned into delimited text so that one reader finds their header."""
+
+import io
+import zipfile
+
+import polars as pl
+
+from emberwatch.errors import InputError
+from emberwatch.readers import limits
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+_CLOCK_ALONE = r"^1899-12-3[01] "  # how a cell that holds only a time of day arrives
+
+
+def workbook_text(content: bytes, file: str | None) -> tuple[bytes, list[str]]:
+    """The fullest sheet and any that share its first row, as tab-separated text, and a note of the other sheets."""
+    import fastexcel
+
+    try:
+        if content.startswith(SIGNATURES[0]):
+            _check_unpacked_size(content, file)
+        book = fastexcel.read_excel(content)
+        sheets = {
+            name: pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string"))
+            for name in book.sheet_names
+        }
+    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+        fix = "If it is a zip archive, unpack it. Otherwise save it again as .xlsx or .csv."
+        raise InputError("it is not a workbook that can be read.", file=file, fix=fix) from None
+    sheets = {name: sheet for name, sheet in sheets.items() if not sheet.is_empty()}
+    if not sheets:
+        return b"", []
+    fullest = max(sheets.values(), key=lambda sheet: sheet.height * sheet.width)
+    used = {name: sheet for name, sheet in sheets.items() if sheet.row(0) == fullest.row(0)}
+    cells = pl.concat(used.values()).select(pl.all().str.replace(_CLOCK_ALONE, "").str.replace_all(r"[\r\n\t]+", " "))
+    others = ", ".join(name for name in sheets if name not in used)
+    notes = [f"Read the sheet {', '.join(used)}, and not {others}."] if others else []
+    return cells.write_csv(include_header=False, separator="\t").encode(), notes
+
+
+def _check_unpacked_size(content: bytes, file: str | None) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+            problem = f"it unpacks to over {limits.WORKBOOK_BYTES // 1024**2} MB, the limit for a workbook."
+            raise InputError(problem, file=file, fix="Save it as CSV.")

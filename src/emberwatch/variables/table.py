@@ -1,0 +1,127 @@
+"""The one table of weather variables."""
+
+from dataclasses import dataclass, field
+
+from emberwatch.errors import InputError
+from emberwatch.variables.units import AMOUNTS, DEPTHS, FLUXES, SHARES, SPEEDS, TEMPERATURES, VOLUMES, Unit, unit_key
+
+
+@dataclass(frozen=True)
+class Aliases:
+    """The words of a variable's column names, in lower case and without accents.
+
+    A `sure` word names the variable. A `vague` one may name something else, unless a `confirming` word stands beside
+    it, as "air" beside "temp". A `decoy` rules the column out.
+    """
+
+    sure: str
+    vague: str
+    confirming: str
+    decoys: str = ""
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A quantity that a station measures. `danger` is +1 where more of it is more dangerous, else -1."""
+
+    name: str
+    column: str
+    words: str
+    unit: str
+    lowest: float
+    highest: float
+    danger: int
+    required: bool
+    units: tuple[Unit, ...] = field(repr=False)
+    aliases: Aliases = field(repr=False)
+
+    def find_unit(self, text: str) -> Unit | None:
+        """The unit that some text spells, if it is one of this variable's."""
+        key = unit_key(text)
+        return next((unit for unit in self.units if key in unit.keys), None)
+
+    def parse_unit(self, text: str) -> Unit:
+        """The unit that a user named.
+
+        >>> BY_NAME["wind"].parse_unit("m/s").convert(5)
+        18.0
+        """
+        if unit := self.find_unit(text):
+            return unit
+        raise InputError(f'"{text}" is not a unit of {self.words}.', fix=f"Use one of: {self.unit_names}.")
+
+    @property
+    def unit_names(self) -> str:
+        """Its units, for a message."""
+        return ", ".join(unit.name for unit in self.units)
+
+
+_AIR = "air out outdoor outside ambient amb ext external exterior aussen luft ar aire 空气 室外 环境"
+_SOIL = "soil sol solo suelo boden erdboden 土壤"
+_NOT_AIR = (
+    f"{_SOIL} in indoor inside int internal interior innen interieur panel ptemp logger log enclosure enc encl box"
+    " cabinet case cpu board pcb battery batt sensor body ref fuel stick leaf canopy ground surface grass water sea ice"
+    " snow road dew dewpoint dp td tau taupunkt rosee orvalho rocio wet wetbulb feucht chill heat index apparent feels"
+    " gefuhlte ressentie ts sonic virtual potential globe sky specific absolute abs deficit 露点 地面 地表 室内 机箱"
+)
+_MOISTURE = "humidity hum humid humidite humidade umidade humedad feuchte feuchtigkeit 湿度"
+
+_TEMPERATURE = Aliases(
+    sure="ta tair drybulb 气温",
+    vague="temperature temp tmp t tt temperatur temperatura 温度",
+    confirming=f"{_AIR} dry bulb bulbo seco",
+    decoys=_NOT_AIR,
+)
+_HUMIDITY = Aliases(
+    sure="rh relh hurs",
+    vague=f"{_MOISTURE} hr ur rf u",
+    confirming=f"{_AIR} relative rel relativa 相对",
+    decoys=_NOT_AIR,
+)
+_WIND = Aliases(
+    sure="ws wspd wsp sfcwind sknt ff vv 风速",
+    vague="wind wnd vento viento vent",
+    confirming="speed spd velocity vel velocidade velocidad vitesse geschwindigkeit intensidade starke",
+    decoys="dir direction wd direcao direccion richtung gust gusts rajada racha rafale rafales boe boen spitze peak"
+    " run chill u v w x y z vertical component east north samp vec 风向 极大 阵风",
+)
+_RAIN = Aliases(
+    sure="rain rainfall precip precipitation precipitations prec prcp pcp ppt apcp ramount hrra rr regen niederschlag"
+    " niederschlagshohe chuva precipitacao pluviosidade lluvia precipitacion pluie 降水量 降雨量 雨量 降水 降雨",
+    vague="p pr",
+    confirming="amount depth fall menge hohe hauteur",
+    decoys="probability prob chance duration dauer type form days hours snow hail event storm weekly week monthly month"
+    " tips peak",
+)
+_LITTER = Aliases(
+    sure="",
+    vague="litter duff streu litiere hojarasca folhada serapilheira 枯落物 凋落物 落叶",
+    confirming="depth thickness hohe tiefe epaisseur profondeur espesor profundidad espessura profundidade 厚度 深度",
+    decoys="moisture temperature temp load",
+)
+_SOIL_MOISTURE = Aliases(
+    sure="swc vwc sm",
+    vague=f"{_MOISTURE} moisture moist water 水分 含水量 含水率",
+    confirming=f"{_SOIL} volumetric content wc",
+    decoys="temperature temp potential tension fuel leaf period",
+)
+_SOLAR = Aliases(
+    sure="solar srad solr slr slrfd ghi rsds insolation irradiance irrad globalstrahlung solaire 总辐射 太阳辐射",
+    vague="radiation rad sw shortwave strahlung radiacao radiacion rayonnement 辐射",
+    confirming="global in incoming down downward sr flux density",
+    decoys="out up upward reflected net diffuse dif diff direct dni par ppfd uv lw longwave pot potential energy panel"
+    " angle zenith elevation azimuth",
+)
+
+VARIABLES = (
+    Variable("temperature", "temperature_c", "temperature", "°C", -70, 60, +1, True, TEMPERATURES, _TEMPERATURE),
+    Variable("humidity", "humidity_pct", "humidity", "%", 0, 100, -1, True, SHARES, _HUMIDITY),
+    Variable("wind", "wind_kmh", "wind", "km/h", 0, 250, +1, True, SPEEDS, _WIND),
+    Variable("rain", "rain_mm", "rain", "mm", 0, 1000, -1, True, AMOUNTS, _RAIN),
+    Variable("litter_depth", "litter_depth_cm", "litter depth", "cm", 0, 1000, +1, False, DEPTHS, _LITTER),
+    Variable("soil_moisture", "soil_moisture_pct", "soil moisture", "%", 0, 100, -1, False, VOLUMES, _SOIL_MOISTURE),
+    Variable("solar", "solar_wm2", "sunlight", "W/m²", 0, 1800, +1, False, FLUXES, _SOLAR),
+)
+COLUMNS = tuple(variable.column for variable in VARIABLES)
+BY_NAME = {variable.name: variable for variable in VARIABLES}
+BY_COLUMN = {variable.column: variable for variable in VARIABLES}
