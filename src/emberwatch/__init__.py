@@ -13,6 +13,7 @@ _HOMES = {
     "read_station": "readers",
     "read_stations": "readers",
     "rate": "rating.rate",
+    "index_table": "rating.indices",
     "forecast": "rating.forecast.records",
     "train_forecast": "rating.forecast.training",
     "evaluate_rating": "rating.evaluation",
