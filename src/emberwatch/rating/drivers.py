@@ -1,0 +1,49 @@
+"""A rating's drivers: the terms that lift its score furthest above that of a usual training row."""
+
+import numpy as np
+import polars as pl
+
+from emberwatch.rating.rater import Features
+from emberwatch.rating.scorecard import Scorecard
+from emberwatch.rating.terms import WEATHER
+
+NOTHING_UNUSUAL = "nothing above the usual"
+
+_NAMED = 3
+_LEAST_SHARE = 0.15  # of the leading driver's points
+_LEAST_POINTS = 0.05
+_SHOWN = {term.driver: term.column for term in WEATHER}  # several terms stand for dry air
+
+
+def leading_drivers(scorecard: Scorecard, features: Features) -> pl.Series:
+    """Name up to three drivers for each row, the strongest first."""
+    names = list(dict.fromkeys(curve.driver for curve in scorecard.curves))
+    rows = np.arange(len(features[scorecard.curves[0].column]))
+    points = np.zeros((len(names), len(rows)))
+    for curve in scorecard.curves:
+        points[names.index(curve.driver)] += np.fmax(curve.at(features), -1e9)
+
+    # Each distinct phrase is written once, and the rows pick theirs by number.
+    phrases: list[str | None] = [None]
+    phrase = np.empty(points.shape, np.uint32)
+    for at, name in enumerate(names):
+        values, which = np.unique(_value_shown(name, scorecard, features), return_inverse=True)
+        phrase[at] = len(phrases) + which
+        phrases += [name.replace("{}", f"{value + 0:.0f}") for value in values.tolist()]
+
+    least = np.maximum(_LEAST_SHARE * points.max(axis=0), _LEAST_POINTS)
+    table, chosen = pl.Series(phrases, dtype=pl.String), {}
+    for place in range(_NAMED):
+        leader = points.argmax(axis=0)
+        chosen[str(place)] = table.gather(phrase[leader, rows] * (points[leader, rows] >= least))
+        points[leader, rows] = -np.inf
+    listed = pl.concat_str(pl.all(), separator=", ", ignore_nulls=True).replace("", NOTHING_UNUSUAL)
+    return pl.DataFrame(chosen).select(drivers=listed).to_series()
+
+
+def _value_shown(driver: str, scorecard: Scorecard, features: Features) -> np.ndarray:
+    """The rounded value that goes into a driver's words."""
+    if "{}" not in driver:
+        return np.zeros(1)
+    column = _SHOWN.get(driver) or next(curve.column for curve in scorecard.curves if curve.driver == driver)
+    return np.rint(features[column])

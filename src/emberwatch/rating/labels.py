@@ -1,0 +1,95 @@
+"""Labels: the classes that someone gave to past weather, lined up with the pipeline's rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from emberwatch.errors import InputError
+from emberwatch.rating.pipeline import Rows
+from emberwatch.readers import StationRecord, read_table
+from emberwatch.site import DEFAULT_CLASSES, DangerClass, Station
+from emberwatch.weather.frames import to_time_us
+from emberwatch.weather.hours import places_of
+
+_NO_LABEL = ("", "unknown", "na", "n/a", "nan", "null", "none")
+
+
+def row_labels(
+    records: Sequence[StationRecord], rows: Rows, column: str, classes: Sequence[DangerClass] = DEFAULT_CLASSES
+) -> NDArray[np.int8]:
+    """Give each row its label from 1 to 5, or 0 if it has none. Of two labels for one time, the higher counts."""
+    if not any(column in record.readings.columns for record in records):
+        raise InputError(
+            "there is no such column of labels.", column=column, fix=f"Read the files with keep=[{column!r}]."
+        )
+    labels = np.zeros(len(rows), np.int8)
+    edges = np.searchsorted(rows.station, np.arange(len(records) + 1))
+    for record, start, end in zip(records, edges, edges[1:], strict=False):
+        if column in record.readings.columns and end > start:
+            time_us = to_time_us(record.readings["time"], record.station)
+            at = start + np.searchsorted(rows.time_us[start:end], time_us).clip(max=end - start - 1)
+            np.maximum.at(labels, at, class_numbers(record.readings[column], classes) * (rows.time_us[at] == time_us))
+    return labels
+
+
+def class_numbers(labels: pl.Series, classes: Sequence[DangerClass] = DEFAULT_CLASSES) -> NDArray[np.int8]:
+    """Read labels that are numbers or class names, in any case. An empty one gives 0.
+
+    >>> class_numbers(pl.Series(["Very_High", "2.0", None])).tolist()
+    [4, 2, 0]
+    """
+    known = dict.fromkeys(_NO_LABEL, 0)
+    for number, each in enumerate(classes, start=1):
+        known |= dict.fromkeys((_plain(each.name), str(number), f"{number} {_plain(each.name)}"), number)
+    texts = labels.cast(pl.String).fill_null("")
+    distinct = texts.unique(maintain_order=True).to_list()
+    if strangers := [text for text in distinct if _plain(text) not in known]:
+        raise InputError(
+            f"labels lie outside the five classes: {', '.join(repr(text[:30]) for text in strangers[:5])}.",
+            column=labels.name,
+            fix=f"Use 1 to 5, the names ({', '.join(each.name for each in classes)}), or an empty cell for no label. "
+            "Other names can be set in site.toml.",
+        )
+    return texts.replace_strict({text: known[_plain(text)] for text in distinct}, return_dtype=pl.Int8).to_numpy()
+
+
+def with_daily_labels(records: Sequence[StationRecord], source: Any, column: str) -> list[StationRecord]:
+    """Give every reading the label of its local date, from a table of `date`, `column` and perhaps `station`."""
+    table = read_table(source)
+    names = {name.casefold(): name for name in table.frame.columns}
+    dates = table.times(table.find("time" if "time" in names and "date" not in names else "date"))
+    if dates.dtype != pl.Date:
+        raise InputError("daily labels need dates without a time of day.", file=table.file, column=dates.name)
+    labels = (
+        pl.DataFrame({"day": dates, "label": table.frame[table.find(column)]})
+        .with_columns(station=table.frame[names["station"]].cast(pl.String) if "station" in names else None)
+        .drop_nulls(["day", "label"])
+        .unique()
+    )
+    labelled = []
+    for record in records:
+        own = labels.filter(pl.col("station").is_null() | (pl.col("station") == record.station.id))
+        if (repeated := own["day"].filter(own["day"].is_duplicated())).len():
+            raise InputError(f"{repeated.min()!s} has two different labels.", file=table.file, column=column)
+        days = pl.Series(record_days(record)).replace_strict(own["day"], own["label"], default=None)
+        labelled.append(replace(record, readings=record.readings.with_columns(days.alias(column))))
+    return labelled
+
+
+def local_days(stations: Sequence[Station], station: Any, time_us: NDArray[np.int64]) -> NDArray[np.datetime64]:
+    """Give the date of each row in its station's standard time."""
+    return (time_us + places_of(stations)["offset_us"][station]).astype("M8[us]").astype("M8[D]")
+
+
+def record_days(record: StationRecord) -> NDArray[np.datetime64]:
+    """Give the local date of each of a record's readings."""
+    return local_days([record.station], 0, to_time_us(record.readings["time"], record.station))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[.,]0+$", "", re.sub(r"(?<=\w)[\s_-]+", " ", text.strip().casefold()))

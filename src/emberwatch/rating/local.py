@@ -1,0 +1,115 @@
+"""The local model: one ordinal model in which every input's effect is a curve that can only rise with its danger."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.rating.ordinal import Ordinal, class_probabilities, fit_ordinal
+from emberwatch.rating.rater import Features
+from emberwatch.rating.scorecard import FAR, Curve, Floats, Scorecard, cuts_for_all_classes
+from emberwatch.rating.terms import Term
+from emberwatch.scoring.classes import ranked_probability_score
+from emberwatch.scoring.splits import Fold
+
+# From the most cautious down. The penalty is on the mean log loss, with inputs of unit variance.
+PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 1e-5, 1e-6)
+
+_BENDS_UNDER_H = 12  # a record holds too few slow spells to show the shape of their effect
+_BEND_PENALTY = 3
+_SHARPNESS = 2 ** np.linspace(-3, 2, 26)
+
+
+class Fitted(NamedTuple):
+    """A scorecard, and the class that each row got from a fit that did not see its block (0 if there was none)."""
+
+    scorecard: Scorecard
+    held_out: NDArray[np.int8]
+    penalty: float | None = None
+
+
+class _Shapes(NamedTuple):
+    """The rising shapes that one input's curve is a sum of, tabled at its knots."""
+
+    knots: Floats
+    table: Floats
+    penalty: Floats
+
+
+def fit_local(features: Features, labels: NDArray[np.int8], terms: Sequence[Term], folds: Sequence[Fold]) -> Fitted:
+    """Choose the penalty and the sharpness of the probabilities on held-out blocks, then fit all the rows."""
+    shapes = [_shapes(term, features[term.column]) for term in terms]
+    inputs = np.array(
+        [np.interp(features[t.column], s.knots, shape) for t, s in zip(terms, shapes, strict=True) for shape in s.table]
+    )
+    weighting = np.concatenate([each.penalty for each in shapes])
+    penalty, margins = _validate(inputs, labels, weighting, folds)
+    fit, cuts = _fit(inputs, labels, penalty * weighting)
+
+    weights = np.split(fit.weights, np.cumsum([len(each.table) for each in shapes])[:-1])
+    curves = [_curve(*parts) for parts in zip(terms, shapes, weights, strict=True)]
+    scorecard = Scorecard(tuple(curve for curve in curves if curve.points.any()) or (curves[0],), cuts)
+    scored = np.isfinite(margins[0])
+    held_out = np.where(scored, (margins < 0).sum(axis=0) + 1, 0).astype(np.int8)
+    if scored.any():
+        losses = [_loss(margins[:, scored] * sharpness, labels[scored]) for sharpness in _SHARPNESS]
+        scorecard = scorecard.sharpened(_SHARPNESS[np.argmin(losses)])
+    return Fitted(scorecard, held_out, penalty)
+
+
+def _validate(inputs: Floats, labels: Any, weighting: Floats, folds: Sequence[Fold]) -> tuple[float, Floats]:
+    """The best penalty, and with it how far each of the four cuts lies above each row's held-out score."""
+    best = np.inf, PENALTIES[2], np.full((4, len(labels)), np.nan)
+    fits: dict[int, Ordinal] = {}
+    for penalty in PENALTIES if folds else ():
+        margins = np.full((4, len(labels)), np.nan)
+        for number, (train, test) in enumerate(folds):
+            fits[number], cuts = _fit(inputs.take(train, 1), labels[train], penalty * weighting, fits.get(number))
+            margins[:, test] = cuts[:, None] - fits[number].weights @ inputs.take(test, 1)
+        scored = np.isfinite(margins[0])
+        loss = _loss(margins[:, scored], labels[scored])
+        if loss < 0.995 * best[0]:  # less caution has to earn its place
+            best = loss, penalty, margins
+        elif loss > 1.05 * best[0]:
+            break
+    return best[1:]
+
+
+def _fit(inputs: Floats, labels: Any, penalty: Floats, start: Ordinal | None = None) -> tuple[Ordinal, Floats]:
+    seen, rank = np.unique(labels, return_inverse=True)
+    fit = fit_ordinal(inputs, rank, penalty, start=start, tolerance=1e-4)
+    return fit, cuts_for_all_classes(fit.cuts, seen, fit.weights @ inputs)
+
+
+def _loss(margins: Floats, labels: Any) -> float:
+    return float(ranked_probability_score(labels, class_probabilities(margins)).mean())
+
+
+def _shapes(term: Term, values: Floats) -> _Shapes:
+    """A straight line, perhaps a logarithm, and for a quick input a ramp over each quarter of its values."""
+    parts = 8 if term.column == "wind_kmh" else 4
+    edges = np.unique(np.quantile(values, np.linspace(0, 1, parts + 1)))
+    knots = np.union1d(
+        edges, np.quantile(np.unique(values.round(5)), np.linspace(0, 1, 24)[1:-1]).clip(*edges[[0, -1]])
+    )
+    plain = [knots] if term.log_from is None else [knots, np.log(knots + term.log_from)]
+    bends = term.hours < _BENDS_UNDER_H and len(edges) > 2
+    ramps = list(np.clip(knots, edges[:-1, None], edges[1:, None])) if bends else []
+    table = term.danger * np.array(plain + ramps)
+    at_rows = np.array([np.interp(values, knots, shape) for shape in table])
+    table = (table - at_rows.mean(axis=1, keepdims=True)) / np.maximum(at_rows.std(axis=1, keepdims=True), 1e-9)
+    # The slower an input, the fewer independent values of it a record holds.
+    penalty = np.repeat([1, _BEND_PENALTY], [len(plain), len(ramps)]) * np.sqrt(1 + term.hours / 24)
+    return _Shapes(knots, table, penalty)
+
+
+def _curve(term: Term, shapes: _Shapes, weights: Floats) -> Curve:
+    """Past the training range, the curve goes on rising toward danger, and stays level toward safety."""
+    knots, points = shapes.knots[:: term.danger], np.maximum.accumulate((weights @ shapes.table)[:: term.danger])
+    if len(knots) > 1:
+        near = max(len(knots) - 4, 0)
+        reach = FAR * (knots[-1] - knots[0])
+        rise = reach * (points[-1] - points[near]) / (knots[-1] - knots[near])
+        knots, points = np.append(knots, knots[-1] + reach), np.append(points, points[-1] + rise)
+    return Curve(term.column, term.driver, knots[:: term.danger].copy(), points[:: term.danger].copy())

@@ -1,0 +1,141 @@
+"""A rating model learned from labels. It rates from stored arrays, with NumPy alone."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from emberwatch.indices.registry import COLUMNS as INDEX_COLUMNS
+from emberwatch.modelfile import ModelFile
+from emberwatch.rating.climate import Climate, LocalLimits
+from emberwatch.rating.drivers import leading_drivers
+from emberwatch.rating.history import Period, Trained
+from emberwatch.rating.limits import ClassLimits
+from emberwatch.rating.ordinal import class_probabilities
+from emberwatch.rating.rater import Features, Rated
+from emberwatch.rating.scorecard import FAR, Floats, Scorecard, classify
+from emberwatch.rating.terms import WEATHER
+from emberwatch.scoring.classes import certain
+from emberwatch.scoring.verdict import Verdict
+from emberwatch.site.station import Settings
+from emberwatch.variables import COLUMNS
+from emberwatch.weather.memory import Memory
+
+Method = Literal["auto", "raffia", "raffia-published"]
+
+_METHOD_NAMES = {"auto": "Local model", "raffia": "RAFFIA with learned cuts", "raffia-published": "RAFFIA as published"}
+_MEANINGS = {
+    Verdict.SKILL: "its errors are clearly smaller than each baseline's.",
+    Verdict.NO_SKILL: "it is not clearly better than each baseline, so do not rely on it.",
+    Verdict.TOO_LITTLE_DATA: "there are too few labelled weeks to tell whether it has skill.",
+}
+
+
+class Training(Settings):
+    """A model's record. `hits` holds its own and each baseline's share of exact hits on held-out blocks."""
+
+    method: Method
+    label: str
+    period: Period
+    factors: dict[str, dict[str, float]]  # with the Saaty values of each one's words
+    penalty: float | None
+    highest_fwi: float
+    hits: dict[str, float]
+    verdict: Verdict
+    notes: tuple[str, ...]
+
+
+class RatingModel(Trained):
+    """A `Rater` with a scorecard, and perhaps a spare one for rows where an optional input is missing."""
+
+    def __init__(self, training: Training, scorecards: Sequence[Scorecard]) -> None:
+        self.training, self.scorecards = training, tuple(scorecards)
+        self.period, self.label, self.verdict = training.period, training.label, training.verdict
+        self.factors, self.levels = tuple(training.factors), training.factors
+        read = {column for each in scorecards for column in each.columns} - set(self.factors)
+        self.inputs = tuple(column for column in COLUMNS if column in read | {term.column for term in WEATHER})
+        self.indices = tuple(column for column in INDEX_COLUMNS if column in read)
+        self.uses_memory = not read.isdisjoint(Memory.columns)
+        if len(scorecards) not in (1, 2) or read - {*self.inputs, *self.indices, *Memory.columns}:
+            raise ValueError("unknown inputs")
+
+    @property
+    def cuts(self) -> Floats:
+        """The scores past which classes 2 to 5 begin."""
+        return self.scorecards[0].cuts
+
+    def score(self, features: Features) -> Floats:
+        """Give each row's score, which rises with the danger, or NaN where it is unknown."""
+        return self._score(features)[0]
+
+    def rate(self, features: Features) -> Rated:
+        """Give each row its class and the five probabilities."""
+        score, estimated = self._score(features)
+        rating = classify(score, self.cuts)
+        if self.training.method == "raffia-published":
+            return Rated(rating, certain(rating), estimated)
+        return Rated(rating, class_probabilities(self.cuts[:, None] - score), estimated)
+
+    def drivers(self, features: Features) -> pl.Series:
+        """Name what raises each row's score most."""
+        drivers = leading_drivers(self.scorecards[0], features)
+        if (lacking := self._lacking(features)).any():
+            drivers = leading_drivers(self.scorecards[-1], features).zip_with(pl.Series(lacking), drivers)
+        if (beyond := np.flatnonzero(self._beyond_training(features))).size:
+            drivers = drivers.scatter(beyond, "worse than any training weather, " + drivers.gather(beyond))
+        return drivers
+
+    def summary(self) -> str:
+        """Its training period, scores and verdict in plain words."""
+        training = self.training
+        lines = [f'{_METHOD_NAMES[training.method]}, trained on "{self.label}" for {self.period.describe("readings")}.']
+        if training.hits:
+            hits = ", ".join(f"{name} {share:.1%}" for name, share in training.hits.items())
+            lines.append(f"Exact hits on held-out blocks: {hits}.")
+        return "\n".join([*lines, f"{self.verdict.words}: {_MEANINGS[self.verdict]}", *training.notes])
+
+    def to_file(self) -> ModelFile:
+        """The parts that `open_rating_model` takes."""
+        names = [[[curve.column, curve.driver] for curve in each.curves] for each in self.scorecards]
+        arrays = {
+            name: array for at, each in enumerate(self.scorecards) for name, array in each.to_arrays(str(at)).items()
+        }
+        return ModelFile(self.kind, {"training": self.training.model_dump(mode="json"), "curves": names}, arrays)
+
+    def _score(self, features: Features) -> tuple[Floats, NDArray[np.bool_]]:
+        score, lacking = self.scorecards[0].score(features), self._lacking(features)
+        if lacking.any():
+            spare = self.scorecards[-1]
+            on_main_scale = np.interp(spare.score(features), _with_ends(spare.cuts), _with_ends(self.cuts))
+            score = np.where(lacking, on_main_scale, score)
+        if (beyond := self._beyond_training(features)).any():
+            # Without labels for the top class, the generic class is a floor under weather worse than any seen.
+            floor = np.concatenate([[-np.inf, -np.inf], self.cuts + 0.5])[ClassLimits().rate(features).rating]
+            score = np.where(beyond, np.maximum(score, floor), score)
+        highest_seen = np.flatnonzero(self.class_counts)[-1]
+        return score, lacking | beyond | (score > np.append(self.cuts, np.inf)[highest_seen])
+
+    def _lacking(self, features: Features) -> NDArray[np.bool_]:
+        """The rows that only the spare scorecard can rate."""
+        lacking = np.zeros(len(features["fwi"]), np.bool_)
+        for column in set(self.scorecards[0].columns) - set(self.scorecards[-1].columns):
+            lacking |= np.isnan(features[column])
+        return lacking & ~np.isnan(features["fwi"])
+
+    def _beyond_training(self, features: Features) -> NDArray[np.bool_]:
+        return features["fwi"] > (np.inf if self.class_counts[-1] else self.training.highest_fwi)
+
+
+def _with_ends(cuts: Floats) -> Floats:
+    return np.concatenate([[cuts[0] - FAR], cuts, [cuts[-1] + FAR]])
+
+
+def open_rating_model(stored: ModelFile) -> RatingModel | LocalLimits:
+    """Rebuild a model of either kind from its file. Raises ValueError or LookupError if that is unsound."""
+    if "climate" in stored.facts:
+        return LocalLimits(Climate.model_validate(stored.facts["climate"]))
+    curves = stored.facts["curves"]
+    scorecards = [Scorecard.from_arrays(stored.arrays, str(at), names) for at, names in enumerate(curves)]
+    return RatingModel(Training.model_validate(stored.facts["training"]), scorecards)
