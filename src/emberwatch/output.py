@@ -21,11 +21,8 @@ _FORMULA_START = r"^\s*[=+\-@]|^[\t\r]"
 @contextmanager
 def atomic_path(destination: str | PathLike[str]) -> Iterator[Path]:
     """Give a path to write a file or folder to, which takes the destination's place only if the block succeeds."""
+    check_destination(destination)
     destination = Path(destination).resolve()
-    if not destination.parent.is_dir():
-        raise InputError("its folder does not exist.", file=destination, fix="Create the folder first.")
-    if destination.exists() and not (destination.is_file() or destination.is_dir()):
-        raise InputError("this is not an ordinary file, so it cannot be replaced.", file=destination)
     scratch = Path(tempfile.mkdtemp(prefix=".emberwatch-", dir=destination.parent))
     try:
         draft = scratch / destination.name
@@ -35,6 +32,15 @@ def atomic_path(destination: str | PathLike[str]) -> Iterator[Path]:
         draft.replace(destination)
     finally:
         shutil.rmtree(scratch)
+
+
+def check_destination(path: str | PathLike[str]) -> None:
+    """Refuse a place that cannot take a result."""
+    destination = Path(path).resolve()
+    if not destination.parent.is_dir():
+        raise InputError("its folder does not exist.", file=path, fix="Create the folder first.")
+    if destination.exists() and not (destination.is_file() or destination.is_dir()):
+        raise InputError("this is not an ordinary file, so it cannot be replaced.", file=path)
 
 
 def check_table_path(path: str | PathLike[str]) -> None:
@@ -59,6 +65,11 @@ def write_table(table: pl.DataFrame, path: str | PathLike[str]) -> None:
 def to_csv(table: pl.DataFrame) -> str:
     """Render a table as CSV, with times in ISO 8601 UTC and no cell that a spreadsheet would run as a formula."""
     return _for_spreadsheets(table).write_csv()
+
+
+def to_json(table: pl.DataFrame) -> str:
+    """Render a table as a JSON list of objects, with times in ISO 8601 UTC."""
+    return _with_iso_times(table).write_json()
 
 
 def _with_iso_times(table: pl.DataFrame) -> pl.DataFrame:

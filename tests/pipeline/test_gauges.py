@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from emberwatch.weather.readings import HUMIDITY, RAIN
+from emberwatch.weather.readings import HUMIDITY, RAIN, VOIDED_RAIN
 from tests.pipeline.weather import dry_spell, flags, rated, ridge, states, with_values
 
 
@@ -69,6 +69,10 @@ def test_a_rise_across_a_gap_keeps_its_total_but_does_not_wet_todays_litter():
     assert (rows.values[-1, RAIN], flags(rows, RAIN)[-1]) == (12, "untimed")
     assert rows.closed.features["rain_mm"].sum() == 12
     assert rows.features["ffmc"][-1] > 88
+
+
+def test_a_voided_false_rise_does_not_come_back():
+    assert np.nansum(gauged("counter", [100, VOIDED_RAIN, 120, 120.2]).values[:, RAIN]) == 0.2
 
 
 def test_missing_rain_is_unknown_and_marks_the_rating_estimated():

@@ -12,12 +12,20 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+def _checked_path(path: Path | None) -> Path | None:
+    from emberwatch.output import check_destination
+
+    if path is not None:
+        check_destination(path)
+    return path
+
+
 def _checked_table_path(path: Path | None) -> Path | None:
     from emberwatch.output import check_table_path
 
     if path is not None:
         check_table_path(path)
-    return path
+    return _checked_path(path)
 
 
 TableOutput = Annotated[
@@ -26,8 +34,12 @@ TableOutput = Annotated[
         "-o", "--output", dir_okay=False, callback=_checked_table_path, help="Write to this .csv, .parquet or .json."
     ),
 ]
-ModelOutput = Annotated[Path, typer.Option("-o", "--output", dir_okay=False, help="The .ember file to write.")]
-ReportOutput = Annotated[Path | None, typer.Option("--report", dir_okay=False, help="Also write this HTML page.")]
+ModelOutput = Annotated[
+    Path, typer.Option("-o", "--output", dir_okay=False, callback=_checked_path, help="The .ember file to write.")
+]
+ReportOutput = Annotated[
+    Path | None, typer.Option("--report", dir_okay=False, callback=_checked_path, help="Also write this HTML page.")
+]
 JsonOutput = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from emberwatch.rating.rater import Features, Rated
 
@@ -38,17 +39,22 @@ class ClassLimits:
     factors: tuple[str, ...] = ()
     levels: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     uses_memory: bool = False
+    daily: bool | None = None
 
     @property
     def indices(self) -> tuple[str, ...]:
         """The index that is cut."""
         return (self.column,)
 
+    def score(self, features: Features) -> NDArray[np.float64]:
+        """The index, turned so that it rises with danger."""
+        return features[self.column] * self.danger
+
     def rate(self, features: Features) -> Rated:
         """Give each row its class."""
-        index = features[self.column]
-        rating = np.searchsorted(np.multiply(self.limits, self.danger), index * self.danger, side="right") + 1
-        return Rated(np.where(np.isnan(index), 0, rating).astype(np.int8))
+        score = self.score(features)
+        rating = np.searchsorted(np.multiply(self.limits, self.danger), score, side="right") + 1
+        return Rated(np.where(np.isnan(score), 0, rating).astype(np.int8))
 
     def drivers(self, features: Features) -> pl.Series:
         """Name the conditions that stand out, or the index's value if none does."""

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from emberwatch.errors import InputError
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.rater import Features, Rater
 from emberwatch.rating.state import Positions, State
@@ -86,6 +87,7 @@ class Pipeline:
     ) -> None:
         self.stations = tuple(stations)
         self.rater: Rater = ClassLimits() if rater is None else rater
+        _check_interval(self.stations, self.rater)
         self.columns = (*COLUMNS, *self.rater.factors)
         self.stages = _stages_for((*self.rater.indices, *indices), memory=memory or self.rater.uses_memory)
         self._places = places_of(stations)
@@ -100,6 +102,12 @@ class Pipeline:
         selected.stations = tuple(self.stations[position] for position in positions)
         selected._places, selected._daily_means = self._places.take(positions), self._daily_means.take(positions)
         return selected
+
+    def for_forecast(self, state: State) -> tuple["Pipeline", State]:
+        """This pipeline and state, made ready to take forecast weather in place of the stations' own sensors."""
+        pipeline, state = copy.copy(self), state.copy()
+        pipeline._checks = self._checks.for_forecast(state.parts["checks"])
+        return pipeline, state
 
     def start(self) -> State:
         """The state before any reading."""
@@ -171,6 +179,17 @@ class Pipeline:
         if known.all():
             return features
         return {name: np.where(known, column, np.nan) for name, column in features.items()}
+
+
+def _check_interval(stations: Sequence[Station], rater: Rater) -> None:
+    interval = {True: "daily", False: "sub-daily"}
+    for station in stations:
+        if rater.daily not in (None, station.daily):
+            raise InputError(
+                f"The model was trained on {interval[not station.daily]} readings, "
+                f'and station "{station.id}" has {interval[station.daily]} ones.',
+                fix=f"Train a model on {interval[station.daily]} readings, or rate without one.",
+            )
 
 
 def _stages_for(indices: Sequence[str], *, memory: bool) -> tuple[Stage, ...]:

@@ -41,6 +41,13 @@ class Rater(Protocol):
     def uses_memory(self) -> bool:
         """Whether it reads the running means of past weather."""
 
+    @property
+    def daily(self) -> bool | None:
+        """Whether it was made for daily readings, or None if it suits any."""
+
+    def score(self, features: Features) -> NDArray[np.float64]:
+        """A number for each row that rises with danger, or NaN."""
+
     def rate(self, features: Features) -> Rated:
         """Rate each row."""
 

@@ -72,6 +72,7 @@ def _class_bars(
     worst = np.zeros(bar[-1] + 1, np.int64)
     np.maximum.at(worst, bar, rating.astype(np.int64) * 2 + observed)
     highest, is_observed = np.divmod(worst, 2)
+    is_observed[bar[rating == 0]] = False
     looks = [(f"{n} {text(each.name)}", n, CLASS_COLOURS[n - 1]) for n, each in enumerate(classes, start=1)]
     return [
         bars

@@ -1,5 +1,6 @@
 """Quality control: a flag on every value, judged only by what came before it."""
 
+import copy
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -14,7 +15,8 @@ from emberwatch.weather.gauges import GAUGE, GAUGE_KINDS, interval_rain
 from emberwatch.weather.readings import HOUR_US, HUMIDITY, NEVER_US, RAIN, TEMPERATURE, WIND, Readings
 from emberwatch.weather.rules import rules_for
 
-DRY_AIR_PCT = 20.0  # rain that falls in drier air is suspect
+DRY_AIR_PCT = 30.0  # a downpour in drier air is suspect, and so is any rain in _PARCHED_AIR_PCT
+_PARCHED_AIR_PCT, _DOWNPOUR_MM = 20.0, 5.0
 
 _SENSOR = np.dtype(
     [
@@ -29,7 +31,7 @@ _SENSOR = np.dtype(
     ]
 )
 _FOG_PCT, _FOG_SWING_C = 90.0, 15.0
-_CALM_KMH, _LONG_CALM_HOURS = 3.0, 72
+_CALM_KMH, _LONG_CALM_HOURS = 3.0, 48
 _JUMP_HOURS, _RUN_BREAK_HOURS = 3, 6
 
 
@@ -58,6 +60,14 @@ class Checks:
         gauge["interval_hours"] = np.inf
         return state
 
+    def for_forecast(self, state: NDArray[Any]) -> "Checks":
+        """The checks for forecast weather, which may hold still, and whose rain is the interval's. Updates the state."""
+        state["gauge"]["kind"] = GAUGE_KINDS["interval"]
+        checks = copy.copy(self)
+        checks.rules = self.rules.copy()
+        checks.rules["stuck_hours"] = np.inf
+        return checks
+
     def advance(self, state: NDArray[Any], readings: Readings) -> Checked:
         """Check merged readings that are later than the state, which is updated in place."""
         checked = Checked(np.array(readings.values, np.float64, order="C"), np.empty(readings.values.shape, np.uint8))
@@ -75,7 +85,9 @@ def _check(rules: Any, gauges: Any, sensors: Any, station: Any, time_us: Any, va
         for column in range(len(rules)):
             if column == RAIN:
                 value, flag = interval_rain(gauges[station[row]], time_us[row], values[row, column])
-                if flag == OK and value > 0 and values[row, HUMIDITY] < DRY_AIR_PCT:
+                too_dry_pct = DRY_AIR_PCT if value >= _DOWNPOUR_MM else _PARCHED_AIR_PCT
+                is_daily = gauges[station[row]].usual_hours > 24  # a day's rain says nothing about noon's humidity
+                if flag == OK and value > 0 and values[row, HUMIDITY] < too_dry_pct and not is_daily:
                     flag = SUSPECT
             else:
                 sensor, air_c = sensors[station[row], column], values[row, TEMPERATURE]
@@ -121,7 +133,7 @@ def _repetition(rule: Any, sensor: Any, column: int, time_us: int, value: float,
     if hours < rule.stuck_hours:
         return OK
     if column == WIND and value <= _CALM_KMH:
-        return SUSPECT if hours >= _LONG_CALM_HOURS else OK
+        return SUSPECT if hours > _LONG_CALM_HOURS else OK
     # Fog holds humidity still, but it does not outlast a warm afternoon.
     if column == HUMIDITY and value >= _FOG_PCT and sensor.warmest - sensor.coldest < _FOG_SWING_C:
         return OK

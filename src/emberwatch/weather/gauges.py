@@ -9,7 +9,7 @@ import numpy as np
 
 from emberwatch.compiled import kernel
 from emberwatch.weather.flags import DROP, HELD, MISSING, OK, RANGE, STUCK, UNTIMED
-from emberwatch.weather.readings import DAY_US, HOUR_US
+from emberwatch.weather.readings import DAY_US, HOUR_US, VOIDED_RAIN
 
 INTERVAL, COUNTER, DAILY, RATE = range(4)
 GAUGE_KINDS = {"interval": INTERVAL, "counter": COUNTER, "daily": DAILY, "rate": RATE}
@@ -38,7 +38,10 @@ _STUCK_HOURS = 12
 @kernel
 def interval_rain(gauge: Any, time_us: int, figure: float) -> tuple[float, int]:
     """Give the rain since the last reading, NaN if it is unknown, and its flag."""
-    if np.isnan(figure):
+    if figure == VOIDED_RAIN:
+        gauge.level = gauge.doubted = np.nan
+        gauge.former_us = 0
+    if np.isnan(figure) or figure == VOIDED_RAIN:
         return np.nan, MISSING
     if figure < 0 or np.isinf(figure):
         return np.nan, RANGE

@@ -130,7 +130,7 @@ def _fill_steps(  # fmt: skip
             _close(clock, length_us)
             count += 1
 
-        _take(clock, now_us, values[row], flags[row], place.daily)
+        _take(clock, now_us, values[row], flags[row])
         closes = clock.closes_us == end_us and (place.daily or now_us == end_us)
         step_us[count], reading[count] = end_us if closes else now_us, row
         known[count] = _weather_at(clock, place, now_us, closes, weather[count])
@@ -149,7 +149,7 @@ def _fill_steps(  # fmt: skip
 
 
 @kernel
-def _take(clock: Any, now_us: int, values: Any, flags: Any, daily: bool) -> None:
+def _take(clock: Any, now_us: int, values: Any, flags: Any) -> None:
     for variable in range(RAIN):
         if np.isnan(values[variable]):
             clock.latest_us[variable] = NEVER_US
@@ -161,8 +161,8 @@ def _take(clock: Any, now_us: int, values: Any, flags: Any, daily: bool) -> None
         clock.suspect_rain, clock.suspect_us = clock.suspect_rain + values[RAIN], now_us
     elif values[RAIN] > 0 and flags[RAIN] != UNTIMED:
         clock.open_rain += values[RAIN]
-    # Real rain soon moistens the air. A day's rain says nothing about noon's humidity.
-    if daily or values[HUMIDITY] >= DRY_AIR_PCT:
+    # Real rain soon moistens the air.
+    if values[HUMIDITY] >= DRY_AIR_PCT:
         clock.open_rain, clock.suspect_rain = clock.open_rain + clock.suspect_rain, 0.0
 
 

@@ -10,6 +10,7 @@ TEMPERATURE, HUMIDITY, WIND, RAIN, LITTER_DEPTH, SOIL_MOISTURE, SOLAR = range(7)
 
 HOUR_US = 3_600_000_000
 DAY_US = 24 * HOUR_US
+VOIDED_RAIN = -np.inf  # a gauge's figure that an operator struck out: a counter starts afresh after it
 NEVER_US = -(2**62)  # earlier than any reading
 
 
