@@ -15,6 +15,7 @@ COMMANDS = (
     *("train rating", "train forecast", "train size", "evaluate", "verify"),
     *("reproduce burned-area", "reproduce raffia", "grid"),
     *("serve", "import", "export", "backup", "token create", "token list", "token revoke"),
+    "send-test",
 )
 _GROUPS = {
     "train": "Fit a model to your own data.",

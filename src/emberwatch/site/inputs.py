@@ -1,12 +1,15 @@
 """The ways in beside the HTTP API: MQTT brokers, LoRaWAN devices and watched folders."""
 
-from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, model_validator
 
+from emberwatch.site.service import SitePath
 from emberwatch.site.station import Settings
 from emberwatch.variables import BY_NAME
+
+_LEVEL = r"([^/+#\x00]*|\+)"
+TopicFilter = Annotated[str, Field(min_length=1, max_length=1000, pattern=rf"^({_LEVEL}/)*({_LEVEL}|#)$")]
 
 
 class Broker(Settings):
@@ -14,12 +17,12 @@ class Broker(Settings):
 
     host: str = Field(min_length=1)
     port: int | None = Field(None, ge=1, le=65535)
-    topics: tuple[str, ...] = Field(("emberwatch/#",), min_length=1)
+    topics: tuple[TopicFilter, ...] = Field(("emberwatch/#",), min_length=1)
     client_id: str = Field("emberwatch", min_length=1)
     username: str | None = None
     password: SecretStr | None = None
     tls: bool = False
-    ca_file: Path | None = None
+    ca_file: SitePath | None = None
 
 
 class UplinkMapping(Settings):
@@ -39,13 +42,17 @@ class UplinkMapping(Settings):
             raise ValueError(f"units names {', '.join(unused)}, which fields does not")
         if unstated := sorted((self.fields.keys() & BY_NAME.keys()) - self.units.keys()):
             raise ValueError(f"a unit is never guessed: add {', '.join(unstated)} to units")
+        for name, unit in self.units.items():
+            if name not in BY_NAME:
+                raise ValueError(f"units are for these variables only: {', '.join(BY_NAME)}")
+            BY_NAME[name].parse_unit(unit)
         return self
 
 
 class Folder(Settings):
-    """A folder where logger files appear and grow. Without `station`, each file must say whose it is."""
+    """A folder where logger files appear and grow. `pattern` chooses among them by name."""
 
-    path: Path
-    pattern: str = Field("*", min_length=1)
+    path: SitePath
+    pattern: str | None = Field(None, min_length=1)
     station: str | None = None
     every_seconds: float = Field(5, gt=0, le=3600)

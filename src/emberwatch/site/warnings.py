@@ -21,7 +21,6 @@ class WarningRules(Settings):
     escalate_after_minutes: float = Field(60, gt=0, le=_WEEK_MINUTES)
     silent_after_minutes: float = Field(120, gt=0, le=_WEEK_MINUTES)
     exercise: bool = False
-    link: str | None = Field(None, pattern=r"^https?://\S+$")
     sender: str = Field("emberwatch", pattern=r"^[A-Za-z0-9@._-]+$")
 
 

@@ -1,0 +1,72 @@
+"""One message from a broker or a webhook: the API's own readings or an uplink, whichever it holds."""
+
+import asyncio
+from collections.abc import Collection
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from emberwatch.errors import InputError
+from emberwatch.service.access import Sender
+from emberwatch.service.api.common import describe_body, read_body
+from emberwatch.service.api.ingest import receipt
+from emberwatch.service.core import Service
+from emberwatch.service.inputs.uplinks import Uplinks, as_uplink
+from emberwatch.service.intake import Parsed
+from emberwatch.store.readings import Reject
+
+_NOT_AN_UPLINK = "This is not an uplink of The Things Stack v3 or ChirpStack v4, in JSON."
+
+
+class Messages:
+    """Reads messages. What cannot be read becomes a reject."""
+
+    def __init__(self, service: Service) -> None:
+        self._service, self._uplinks = service, Uplinks(service.site)
+
+    def from_broker(self, payload: bytes, topic: str) -> Parsed:
+        """Read an MQTT message. A reading without `station` belongs to the one that a level of the topic names."""
+        intake = self._service.intake
+        try:
+            message = intake.decode(payload)
+            if uplink := as_uplink(message):
+                return intake.parse(self._uplinks.readings(uplink))
+            named = [level for level in topic.split("/") if level in self._service.stations]
+            items = message if isinstance(message, list) else [message]
+            return intake.parse([_with_station(item, named[-1]) for item in items] if named else items)
+        except InputError as error:
+            return Parsed([], [Reject(str(error), payload)])
+
+    def from_webhook(self, body: bytes, allowed: Collection[str]) -> Parsed:
+        """Read a webhook's body, and refuse one that no network server would send."""
+        if (uplink := as_uplink(self._service.intake.decode(body))) is None:
+            raise InputError(_NOT_AN_UPLINK)
+        try:
+            return self._service.intake.parse(self._uplinks.readings(uplink), allowed=allowed)
+        except InputError as error:
+            return Parsed([], [Reject(str(error), body)])
+
+    def router(self) -> APIRouter:
+        """Make the webhook's route."""
+        router = APIRouter(tags=["readings"])
+
+        @router.post("/api/v1/uplinks", openapi_extra=describe_body({"type": "object"}))
+        async def post_uplink(request: Request, grant: Sender) -> Response:
+            """Store and rate an uplink of The Things Stack v3 or ChirpStack v4. Their other events are ignored."""
+            body, source = await read_body(request), f"uplink:{grant.name}"
+            try:
+                parsed, is_uplink = self.from_webhook(body, grant.stations), True
+            except InputError as error:
+                parsed, is_uplink = Parsed([], [Reject(str(error), body)]), False
+            await asyncio.wrap_future(self._service.submit(*parsed, source=source))
+            answer = receipt(parsed)
+            # A network server may suspend a webhook that fails, and one odd device must not silence the others.
+            if is_uplink and answer.status_code == 422:
+                answer.status_code = 200
+            return answer
+
+        return router
+
+
+def _with_station(item: Any, station: str) -> Any:
+    return {"station": station} | item if isinstance(item, dict) else item

@@ -1,0 +1,143 @@
+"""MQTT at QoS 1: a message is acknowledged only after its commit, so the broker keeps whatever is not yet stored."""
+
+import logging
+import queue
+import threading
+from concurrent.futures import Future
+from typing import Any, NamedTuple
+
+from paho.mqtt.client import Client, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion
+
+from emberwatch.errors import InputError
+from emberwatch.service.core import Service
+from emberwatch.service.inputs.messages import Messages
+from emberwatch.service.intake import Parsed
+from emberwatch.site.inputs import Broker
+from emberwatch.store.database import UnavailableError
+from emberwatch.store.readings import Reject
+
+MAX_HELD_BYTES = 64 * 2**20  # of messages that wait out a database outage in memory
+RETRY_S = 0.5
+
+_OVERHEAD_BYTES = 2000  # what holding a message costs beside its payload
+
+log = logging.getLogger(__name__)
+
+
+class _Held(NamedTuple):
+    message_id: int
+    qos: int
+    connection: int
+    size: int
+    parsed: Parsed
+    stored: Future[None]
+
+
+class Subscriber:
+    """Follows one broker in a persistent MQTT 3.1.1 session, and reconnects by itself."""
+
+    def __init__(self, service: Service, broker: Broker, messages: Messages) -> None:
+        port = broker.port or (8883 if broker.tls else 1883)
+        self.address, self.is_subscribed = f"{broker.host}:{port}", False
+        self._service, self._broker, self._messages = service, broker, messages
+        self._source = f"mqtt:{broker.host}"
+        self._held: queue.SimpleQueue[_Held | None] = queue.SimpleQueue()
+        self._held_bytes = self._connection = 0
+        self._lock, self._stopping = threading.Lock(), threading.Event()
+        self._complaint: str | None = None
+        self._thread = threading.Thread(target=self._acknowledge, name=f"mqtt {self.address}", daemon=True)
+        self._client = client = _client_for(broker)
+        client.on_connect, client.on_subscribe, client.on_message = self._connected, self._subscribed, self._received
+        client.on_disconnect = self._disconnected
+        client.on_connect_fail = lambda *_: self._complain(
+            "cannot be reached" + " with a trusted certificate" * broker.tls
+        )
+        client.connect_async(broker.host, port, keepalive=30)
+
+    def start(self) -> None:
+        """Begin to connect."""
+        self._thread.start()
+        self._client.loop_start()
+
+    def stop(self) -> None:
+        """Leave. The broker keeps what has not been acknowledged."""
+        self._stopping.set()
+        self._client.disconnect()
+        self._client.loop_stop()
+        self._held.put(None)
+        self._thread.join()
+
+    def _connected(self, client: Client, _: Any, flags: Any, reason: Any, properties: Any) -> None:
+        if reason.is_failure:
+            self._complain(f"refused the connection: {reason}")
+        else:
+            client.subscribe([(topic, 1) for topic in self._broker.topics])
+
+    def _subscribed(self, client: Client, _: Any, message_id: int, granted: list[Any], properties: Any) -> None:
+        answers = list(zip(self._broker.topics, granted, strict=False))
+        if refused := [topic for topic, answer in answers if answer.is_failure]:
+            self._complain(f"refused the topics {', '.join(refused)}")
+            return
+        self.is_subscribed, self._complaint = True, None
+        log.info("Subscribed at the broker %s.", self.address)
+        if any(answer.value == 0 for _, answer in answers):
+            log.warning("The broker %s gives QoS 0 only: what it gets while the service is away is lost.", self.address)
+
+    def _disconnected(self, *_: Any) -> None:
+        with self._lock:
+            self._connection += 1
+        if self.is_subscribed and not self._stopping.is_set():
+            self._complain("was lost")
+        self.is_subscribed = False
+
+    def _received(self, client: Client, _: Any, message: MQTTMessage) -> None:
+        size = len(message.payload) + _OVERHEAD_BYTES
+        if message.qos == 0 and self._held_bytes > MAX_HELD_BYTES:
+            self._complain("sends QoS 0 messages that cannot be stored or held, and they are being lost")
+            return
+        try:
+            parsed = self._messages.from_broker(message.payload, message.topic)
+        except Exception:
+            # Left unacknowledged, it would come back for ever and stall the rest.
+            log.exception("A message from the broker %s could not be read.", self.address)
+            parsed = Parsed([], [Reject("it could not be read; the service's log says why", message.payload)])
+        with self._lock:
+            self._held_bytes += size
+        stored = self._service.submit(*parsed, source=self._source)
+        self._held.put(_Held(message.mid, message.qos, self._connection, size, parsed, stored))
+
+    def _acknowledge(self) -> None:
+        """Acknowledge in the order of arrival, as the protocol demands."""
+        while (held := self._held.get()) and self._is_stored(held):
+            with self._lock:
+                self._held_bytes -= held.size
+                # On a later connection, the same id may name another message.
+                if held.connection == self._connection:
+                    self._client.ack(held.message_id, held.qos)
+
+    def _is_stored(self, held: _Held) -> bool:
+        stored, pause_s = held.stored, 0.0
+        while isinstance(stored.exception(), UnavailableError):
+            if self._stopping.wait(pause_s):
+                return False
+            stored, pause_s = self._service.submit(*held.parsed, source=self._source), RETRY_S
+        return True
+
+    def _complain(self, problem: str) -> None:
+        if problem != self._complaint:
+            self._complaint = problem
+            log.warning("The broker %s %s.", self.address, problem)
+
+
+def _client_for(broker: Broker) -> Client:
+    client = Client(CallbackAPIVersion.VERSION2, broker.client_id, clean_session=False, manual_ack=True)
+    client.reconnect_delay_set(1, 10)
+    if broker.username is not None:
+        client.username_pw_set(broker.username, broker.password.get_secret_value() if broker.password else None)
+    if broker.tls:
+        try:
+            client.tls_set(str(broker.ca_file) if broker.ca_file else None)
+        except OSError:
+            raise InputError("this is not a readable file of PEM certificates.", file=broker.ca_file) from None
+    return client

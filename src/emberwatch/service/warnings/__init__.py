@@ -1,0 +1,1 @@
+"""Warnings in the running service: raised with the ratings, delivered from the outbox, shown in the API."""

@@ -1,0 +1,37 @@
+"""Plugging warnings into a service."""
+
+import logging
+
+from emberwatch.service.core import Service
+from emberwatch.service.warnings import routes, views
+from emberwatch.service.warnings.desk import WarningDesk
+from emberwatch.store.database import UnavailableError
+from emberwatch.store.warnings_outbox import abandon_others
+
+log = logging.getLogger(__name__)
+
+
+def install(service: Service) -> None:
+    """Give a service its warning desk, couriers, routes and metrics."""
+    desk = WarningDesk(service)
+    couriers = desk.dispatch.couriers
+    service.observers.append(desk)
+    service.workers += couriers.values()
+    service.routers.append(routes.router)
+    service.write(lambda connection: abandon_others(connection, list(couriers)))
+    service.metrics.watch("open_warnings", "Areas under a warning.", lambda: len(desk.watch.episodes))
+    service.metrics.watch_each(
+        "waiting_messages", "Messages that have not reached their recipient.", "recipient", lambda: _waiting(service)
+    )
+    if unheard := [area.name for area in desk.watch.areas.values() if not desk.dispatch.on_duty(area.id)]:
+        whose = "any area" if len(unheard) == len(desk.watch.areas) else ", ".join(unheard)
+        log.warning(
+            "Nobody is sent the warnings of %s. They show on the pages and in the API; add a [[recipient]].", whose
+        )
+
+
+def _waiting(service: Service) -> dict[str, float]:
+    try:
+        return {recipient.name: recipient.waiting for recipient in views.list_recipients(service)}
+    except UnavailableError:
+        return {}

@@ -1,0 +1,146 @@
+"""The warning desk: runs the watch inside the writer's transactions, so a rating and its warning commit together."""
+
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from functools import partial
+
+import numpy as np
+from sqlalchemy import Connection
+
+from emberwatch.rating.forecast import summarise_hours
+from emberwatch.service.core import Service
+from emberwatch.service.warnings.dispatch import Dispatch
+from emberwatch.service.writer import Update
+from emberwatch.store import warnings as store
+from emberwatch.store.ledger import Rated
+from emberwatch.store.ratings import Latest
+from emberwatch.watch import Episode, Health, Notice, Sample, Watch
+from emberwatch.watch.episodes import Cause, Signature
+from emberwatch.watch.health import MINUTE_US
+from emberwatch.watch.wording import word_weather
+from emberwatch.weather.readings import HOUR_US
+
+_RECENT_US = 12 * HOUR_US  # of a batch's rows, older ones can change no warning
+_DRIVERS_S = 0.05  # how long one transaction may spend on a model's reasons
+
+
+class WarningDesk:
+    """Follows the writer. Other threads may read `watch`'s areas and health, and get episodes from the database."""
+
+    def __init__(self, service: Service) -> None:
+        self.service, self.dispatch = service, Dispatch(service)
+        rules = service.site.warnings
+        self._tick_every_us = min(rules.remind_every_minutes, rules.escalate_after_minutes, 30) * MINUTE_US / 30
+        self._next_tick_us = 0.0
+        self._is_current = False
+        with service.database.reading() as connection:
+            self.watch = Watch(service.site, Health(service.site, service.clock(), store.load_reports(connection)))
+
+    def observe(self, connection: Connection, update: Update) -> None:
+        """Follow one transaction's ratings, forecasts and clock. It makes no query unless something changes."""
+        watch, now_us = self._current(connection), update.now_us
+        explain = partial(self._explain, update, time.monotonic() + _DRIVERS_S)
+        is_due = update.tick and now_us >= self._next_tick_us
+        notices = watch.observe(self._samples(update), now_us, explain)
+        if update.forecasts:
+            summaries = {
+                station: (
+                    forecast.issued_us,
+                    summarise_hours(forecast.leads["time_us"], forecast.leads["rating"], watch.area_of(station).level),
+                )
+                for station, forecast in update.forecasts.items()
+            }
+            notices += watch.expect(summaries, now_us, explain)
+        if is_due:
+            self._next_tick_us = now_us + self._tick_every_us
+            watch.health.inputs = self.service.archive.pipeline.rater.inputs
+            notices += watch.tick(now_us)
+            if changes := watch.health.digest(now_us):
+                store.save_reports(connection, changes)
+                self.dispatch.report(connection, update, watch, changes)
+        if watch.unsaved:
+            self._record(connection, update, notices)
+
+    def forget(self) -> None:
+        """After a rollback, only the database knows what holds."""
+        self._is_current = False
+
+    def acknowledge(self, warning: int, by: str, note: str = "") -> Future[Episode]:
+        """Stop a warning's reminders, until it next worsens."""
+        return self._sign(Watch.acknowledge, warning, by, note)
+
+    def withdraw(self, warning: int, by: str, note: str = "") -> Future[Episode]:
+        """End a warning without an all-clear. A new one opens if a station still shows the danger."""
+        return self._sign(Watch.close, warning, by, note)
+
+    def _sign(
+        self, act: Callable[[Watch, int, Signature], Notice], warning: int, by: str, note: str
+    ) -> Future[Episode]:
+        def signed(connection: Connection, update: Update) -> Episode:
+            store.find_episode(connection, warning)
+            notice = act(self._current(connection), warning, Signature(by, note, update.now_us))
+            self._record(connection, update, [notice])
+            return notice.episode
+
+        return self.service.writer.run(signed)
+
+    def _current(self, connection: Connection) -> Watch:
+        if not self._is_current:
+            health = self.watch.health
+            health.reported = dict(store.load_reports(connection))
+            for station, latest in self.service.latest.items():
+                health.see(station, _sample(latest))
+            episodes = store.find_episodes(connection, is_open=True)
+            self.watch = Watch(self.service.site, health, episodes, store.last_episode_id(connection))
+            self._is_current, self._next_tick_us = True, 0
+        return self.watch
+
+    def _samples(self, update: Update) -> dict[str, list[Sample]]:
+        samples: dict[str, list[Sample]] = {station: [] for station in update.latest}
+        for rated in update.rated:
+            if len(rated.rows) > len(rated.pipeline.stations) or len(update.rated) > 1:
+                for station, sample in _recent_rows(rated, update.now_us - _RECENT_US):
+                    run = samples[station]
+                    after_us = run[-1].time_us if run else self.watch.seen_until(station)
+                    if after_us < sample.time_us < update.latest[station].time_us:
+                        run.append(sample)
+        for station, latest in update.latest.items():
+            samples[station].append(_sample(latest))
+        return samples
+
+    def _explain(self, update: Update, deadline: float, cause: Cause) -> str:
+        latest = update.latest.get(cause.station) or self.service.latest[cause.station]
+        figures = word_weather({name: column[latest.row] for name, column in latest.details.features.items()})
+        if cause.window:
+            hours = update.forecasts[cause.station].leads
+            chance = hours["probabilities"][:, cause.rating - 1 :].sum(axis=1)[hours["rating"] > 0].max()
+            odds = (
+                f"The forecast gives this class a chance of up to {chance * 100:.0f} %. " if 0 < chance < 0.995 else ""
+            )
+            return f"{odds}At present: {figures or 'unknown'}."
+        drivers = latest.drivers() if latest.model and time.monotonic() < deadline else ""
+        return f"{figures}. The model points to: {drivers}" if drivers else figures
+
+    def _record(self, connection: Connection, update: Update, notices: Iterable[Notice]) -> None:
+        store.save_episodes(connection, self.watch.unsaved.values())
+        self.watch.unsaved.clear()
+        for notice in notices:
+            self.dispatch.announce(connection, update, self.watch, notice)
+
+
+def desk_of(service: Service) -> WarningDesk:
+    """Find a service's warning desk."""
+    return next(observer for observer in service.observers if isinstance(observer, WarningDesk))
+
+
+def _sample(latest: Latest) -> Sample:
+    return Sample(latest.time_us, latest.rating, latest.state, latest.unconfirmed, latest.flags.tobytes())
+
+
+def _recent_rows(rated: Rated, since_us: int) -> Iterable[tuple[str, Sample]]:
+    rows, stations = rated.rows, rated.pipeline.stations
+    recent = np.flatnonzero(rows.time_us >= since_us)
+    columns = (column[recent].tolist() for column in (rows.time_us, rows.rating, rows.state, rows.unconfirmed))
+    samples = map(Sample._make, zip(*columns, map(bytes, rows.flags[recent].tolist()), strict=True))
+    return zip((stations[position].id for position in rows.station[recent].tolist()), samples, strict=True)

@@ -1,0 +1,19 @@
+"""Ratings in, warning episodes out: a state machine that is given the clock and does no I/O."""
+
+from emberwatch.watch.areas import AreaRating, WatchedArea, areas_of
+from emberwatch.watch.episodes import Episode, Event, Notice
+from emberwatch.watch.health import Health, Problem, Sample
+from emberwatch.watch.machine import Watch
+
+__all__ = [
+    "AreaRating",
+    "Episode",
+    "Event",
+    "Health",
+    "Notice",
+    "Problem",
+    "Sample",
+    "Watch",
+    "WatchedArea",
+    "areas_of",
+]

@@ -1,0 +1,115 @@
+"""Warnings in the Common Alerting Protocol 1.2, and the Atom feed that lists them."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+from uuid import NAMESPACE_URL, uuid5
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from emberwatch.site import Site
+from emberwatch.watch.areas import WatchedArea
+from emberwatch.watch.episodes import Event, Notice
+from emberwatch.watch.machine import RENEW_US
+from emberwatch.watch.wording import Message, action_for
+from emberwatch.weather.flags import ESTIMATED
+
+# An open warning is renewed halfway through, so an alert only expires when the service has stopped.
+LIFETIME_US = 2 * RENEW_US
+
+_SEVERITIES = ("Unknown", "Minor", "Minor", "Moderate", "Severe", "Extreme")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class Stamp(NamedTuple):
+    """What names one alert. The identifier is a UUID."""
+
+    identifier: str
+    sent_us: int
+
+
+def write_alert(
+    notice: Notice, message: Message, area: WatchedArea, site: Site, stamp: Stamp, earlier: Sequence[Stamp] = ()
+) -> str:
+    """Write one event as a CAP alert that replaces the episode's `earlier` ones."""
+    sender = site.warnings.sender
+    kind = "Cancel" if notice.event is Event.CLOSED else "Update"
+    alert = Element("alert", xmlns="urn:oasis:names:tc:emergency:cap:1.2")
+    _add(
+        alert,
+        identifier=stamp.identifier,
+        sender=sender,
+        sent=_cap_time(stamp.sent_us),
+        status="Exercise" if notice.episode.exercise else "Actual",
+        msgType=kind if earlier else "Alert",
+        scope="Public",
+        references=" ".join(f"{sender},{item.identifier},{_cap_time(item.sent_us)}" for item in earlier),
+    )
+    info = SubElement(alert, "info")
+    _add(info, category="Fire", event="Forest fire danger", **_assessment(notice))
+    over, window = notice.episode.closed_us is not None, notice.episode.cause.window
+    _add(
+        info,
+        onset=_cap_time(round(window.start.timestamp() * 1e6)) if window and not over else None,
+        expires=_cap_time(stamp.sent_us + LIFETIME_US),
+        senderName=site.name,
+        headline=message.title,
+        description=message.body,
+        instruction=None if over else action_for(site, notice.episode.rating),
+        web=site.service.public_url,
+    )
+    place = SubElement(info, "area")
+    _add(place, areaDesc=area.name)
+    for station in area.stations:
+        if station.latitude is not None and station.longitude is not None:
+            _add(place, circle=f"{station.latitude:.5f},{station.longitude:.5f} {area.radius_km:g}")
+    return _document(alert)
+
+
+def write_feed(entries: Iterable[tuple[Stamp, str]], site: Site, address: str, now_us: int) -> str:
+    """List alerts and their titles as an Atom feed. Each links to `address`/IDENTIFIER."""
+    feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
+    name = uuid5(NAMESPACE_URL, f"{site.warnings.sender}/{site.name}").urn
+    _add(feed, id=name, title=f"{site.name}: fire danger warnings", updated=_utc(now_us).isoformat())
+    _add(SubElement(feed, "author"), name=site.name)
+    SubElement(feed, "link", rel="self", href=address)
+    for stamp, title in entries:
+        entry = SubElement(feed, "entry")
+        _add(entry, id=f"urn:uuid:{stamp.identifier}", title=title, updated=_utc(stamp.sent_us).isoformat())
+        SubElement(entry, "link", rel="alternate", type="application/cap+xml", href=f"{address}/{stamp.identifier}")
+    return _document(feed)
+
+
+def _assessment(notice: Notice) -> dict[str, str]:
+    event, episode = notice
+    if event is Event.CLEARED:
+        values = ("AllClear", "Past", "Minor", "Observed")
+    elif event is Event.CLOSED:
+        values = ("None", "Past", "Unknown", "Unknown")
+    elif episode.basis == "unconfirmed":
+        values = ("Monitor", "Unknown", _SEVERITIES[episode.rating], "Possible")
+    elif episode.basis == "forecast":
+        values = ("Prepare", "Future", _SEVERITIES[episode.rating], "Likely")
+    else:
+        certainty = "Likely" if episode.cause.state == ESTIMATED else "Observed"
+        values = ("Execute", "Immediate", _SEVERITIES[episode.rating], certainty)
+    return dict(zip(("responseType", "urgency", "severity", "certainty"), values, strict=True))
+
+
+def _add(parent: Element, **children: str | None) -> None:
+    for tag, text in children.items():
+        if text:
+            SubElement(parent, tag).text = _NOT_XML.sub("", text)
+
+
+def _document(root: Element) -> str:
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}'
+
+
+def _utc(time_us: int) -> datetime:
+    return datetime.fromtimestamp(time_us // 1_000_000, UTC)
+
+
+def _cap_time(time_us: int) -> str:
+    # CAP forbids "Z" and fractions of a second, and writes UTC as -00:00.
+    return f"{_utc(time_us):%Y-%m-%dT%H:%M:%S}-00:00"

@@ -1,0 +1,127 @@
+"""Each station's latest rating, and what is wrong with its sensors."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from emberwatch.site import Site
+from emberwatch.variables import COLUMNS, VARIABLES
+from emberwatch.weather import flags as flag
+from emberwatch.weather.readings import HOUR_US
+
+MINUTE_US = HOUR_US // 60
+
+_DAILY_PATIENCE_US = 36 * HOUR_US
+_DIGEST_PAUSE_US = 15 * MINUTE_US
+_REQUIRED = frozenset(variable.column for variable in VARIABLES if variable.required)
+_FAULT_OF_FLAG = {
+    flag.SUSPECT: "suspect",
+    flag.FILLED: "missing",
+    flag.MISSING: "missing",
+    flag.RANGE: "range",
+    flag.STUCK: "stuck",
+}
+
+
+class Sample(NamedTuple):
+    """One rated reading. `flags` has a flag for each variable, in the order of `VARIABLES`."""
+
+    time_us: int
+    rating: int
+    state: int = flag.OBSERVED
+    unconfirmed: bool = False
+    flags: bytes = bytes(len(VARIABLES))
+
+    @property
+    def measured(self) -> bool:
+        """Whether the rating rests on real readings alone, so that it can give an all-clear."""
+        return self.state in (flag.OBSERVED, flag.WARMING_UP) and not self.unconfirmed
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A silent station, or a sensor's fault: missing, range, stuck or suspect."""
+
+    fault: str
+    column: str | None
+    since_us: int | None  # None for a station that has never reported
+
+
+Problems = Mapping[str, tuple[Problem, ...]]
+
+
+class Health:
+    """Follow the sensors, and decide when the technician should hear of them.
+
+    `reported` is what the technician was last told, by station. A missing value is a problem only if it is required,
+    or among the `inputs` of the rating model.
+    """
+
+    def __init__(self, site: Site, started_us: int, reported: Problems) -> None:
+        usual_us = round(site.warnings.silent_after_minutes * MINUTE_US)
+        self.patience_us = {
+            station.id: max(usual_us, _DAILY_PATIENCE_US) if station.daily else usual_us for station in site.stations
+        }
+        self.latest: dict[str, Sample] = {}
+        self.reported = {station: told for station, told in reported.items() if station in self.patience_us}
+        self.inputs: Collection[str] = ()
+        self._faults = {station: [item for item in told if item.column] for station, told in self.reported.items()}
+        self._started_us = started_us
+        self._next_digest_us = started_us
+
+    def see(self, station: str, sample: Sample) -> None:
+        """Take a station's newest reading."""
+        before = self.latest.get(station)
+        self.latest[station] = sample
+        if before is not None and before.flags == sample.flags:
+            return
+        since = {problem.column: problem.since_us for problem in self._faults.get(station, ())}
+        self._faults[station] = [
+            Problem(fault, column, since.get(column, (before or sample).time_us))
+            for column, found in zip(COLUMNS, sample.flags, strict=False)
+            if (fault := _FAULT_OF_FLAG.get(found))
+        ]
+
+    def current(self, station: str, now_us: int) -> Sample | None:
+        """Give the station's latest reading, unless it is too old to describe the present."""
+        sample = self.latest.get(station)
+        return sample if sample and now_us - sample.time_us <= self.patience_us[station] else None
+
+    def problems(self, station: str, now_us: int) -> tuple[Problem, ...]:
+        """List everything that is wrong with a station now, however briefly."""
+        if self.current(station, now_us):
+            needed = _REQUIRED.union(self.inputs)
+            faults = self._faults.get(station, ())
+            return tuple(problem for problem in faults if problem.fault != "missing" or problem.column in needed)
+        sample = self.latest.get(station)
+        return (Problem("silent", None, sample.time_us if sample else None),)
+
+    def digest(self, now_us: int) -> Problems:
+        """Give the stations whose lasting problems have changed, at most every quarter of an hour.
+
+        A station that has recovered has no problems. The pause makes one message of a gateway's many stations.
+        """
+        if now_us < self._next_digest_us:
+            return {}
+        changes = {}
+        for station in self.patience_us:
+            told, lasting = self.reported.get(station, ()), self._lasting(station, now_us)
+            if [problem.column for problem in told] != [problem.column for problem in lasting]:
+                changes[station] = lasting
+        self.reported |= changes
+        self._next_digest_us = now_us + (_DIGEST_PAUSE_US if changes else MINUTE_US)
+        return changes
+
+    def _lasting(self, station: str, now_us: int) -> tuple[Problem, ...]:
+        sample, patience_us = self.current(station, now_us), self.patience_us[station]
+        if sample is None:
+            # After the service's own absence, stations get time to deliver what they held back.
+            overdue = now_us - self._started_us > (
+                min(patience_us, _DIGEST_PAUSE_US) if station in self.latest else patience_us
+            )
+            return self.problems(station, now_us) if overdue else self.reported.get(station, ())
+        return tuple(
+            problem
+            for problem in self.problems(station, now_us)
+            if problem.fault == "stuck" or sample.time_us - (problem.since_us or 0) > patience_us
+        )
