@@ -1,6 +1,7 @@
 """95 % bootstrap intervals. Rows that share a block, such as the hours of one week, are drawn together."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,8 @@ def bootstrap(
     are paired. For the interval of their difference, pass a function that returns it.
     """
     block, count = _number_blocks(blocks, 0)
-    generator = np.random.default_rng(seed)
     with np.errstate(divide="ignore", invalid="ignore"):
-        drawn = [score(_times_drawn(generator, count)[block]) for _ in range(draws)]
+        drawn = [score(times.astype(float)[block]) for times in _times_drawn(count, draws, seed)]
         return _estimate(score(np.ones(block.size)), np.array(drawn))
 
 
@@ -43,7 +43,9 @@ def ratio_interval(
     numerator, denominator = np.asarray(numerator, dtype=float), np.asarray(denominator, dtype=float)
     block, count = _number_blocks(blocks, numerator.size)
     above, below = np.bincount(block, numerator, count), np.bincount(block, denominator, count)
-    return bootstrap(lambda drawn: (drawn @ above) / (drawn @ below), np.arange(count), seed=seed)
+    times = _times_drawn(count, DRAWS, seed)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return _estimate(above.sum() / below.sum(), np.einsum("db,b", times, above) / np.einsum("db,b", times, below))
 
 
 def mean_interval(values: ArrayLike, blocks: ArrayLike | None = None, *, seed: int = 0) -> Estimate:
@@ -67,8 +69,11 @@ def _number_blocks(blocks: ArrayLike | None, rows: int) -> tuple[NDArray[np.intp
     return block, labels.size
 
 
-def _times_drawn(generator: np.random.Generator, count: int) -> NDArray[np.float64]:
-    return np.bincount(generator.integers(max(count, 1), size=count), minlength=count).astype(float)
+@lru_cache(maxsize=2)
+def _times_drawn(count: int, draws: int, seed: int) -> NDArray[np.uint8]:
+    generator = np.random.default_rng(seed)
+    picks = (generator.integers(max(count, 1), size=count) for _ in range(draws))
+    return np.array([np.bincount(pick, minlength=count).astype(np.uint8) for pick in picks])
 
 
 def _estimate(value: float, drawn: NDArray[np.float64]) -> Estimate:

@@ -9,6 +9,9 @@ _HOMES = {
     "LogAreaScaler": "transform",
     "SparseAutoencoder": "autoencoder",
     "SparseNetworkRegressor": "network.regressor",
+    "SizeModel": "model",
+    "evaluate_size": "evaluation",
+    "train_size": "training",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,103 @@
+"""The page that shows how a size model scored."""
+
+from collections.abc import Iterator
+from os import PathLike
+from typing import Any
+
+from emberwatch.report.charts import LINE_COLOURS, UNKNOWN_COLOUR, Figure, text
+from emberwatch.report.estimates import error_bars, with_interval
+from emberwatch.report.page import render_page, write_page
+from emberwatch.scoring.verdict import Verdict
+
+Result = dict[str, Any]
+
+_COLOURS = (LINE_COLOURS[0], UNKNOWN_COLOUR, *LINE_COLOURS[1:])
+_FEWEST_FIRES_A_POINT = 10
+
+
+def write_size_report(result: Result, path: str | PathLike[str]) -> None:
+    """Write what `evaluate_size` returned as one self-contained page."""
+    sizes = list(result.get("fires_over_ha", ()))
+    html = render_page(
+        "size.html",
+        title="How well the size model predicts",
+        result=result,
+        verdict=Verdict(result["verdict"]),
+        rivals=_rivals(result),
+        table=score_table(result),
+        precision=_precision_chart(result),
+        reliability={size: _reliability_chart(result, size) for size in sizes if result["fires_over_ha"][size]},
+    )
+    write_page(path, html)
+
+
+def score_table(result: Result) -> list[dict[str, str]]:
+    """A row for each score, and a column for the model and for each baseline."""
+    columns = {name: dict(_score_cells(scores)) for name, scores in _rivals(result).items()}
+    return [
+        {"Score": score} | {name: cells[score] for name, cells in columns.items()}
+        for score in next(iter(columns.values()), ())
+    ]
+
+
+def _rivals(result: Result) -> dict[str, Result]:
+    if "model" not in result:
+        return {}
+    names = {"base-rates": "Base rates", "best-column": f"{result['best_column']} alone", "network": "Network alone"}
+    return {"This model": result["model"]} | {names[key]: scores for key, scores in result["baselines"].items()}
+
+
+def _score_cells(scores: Result) -> Iterator[tuple[str, str]]:
+    for size, own in scores["over_ha"].items():
+        yield f"Average precision over {size} ha", with_interval(own["average_precision"], ".2f")
+    for size, own in scores["over_ha"].items():
+        yield f"Brier skill over {size} ha", with_interval(own["brier_skill"], "z.2f")
+    yield "Log-loss skill, all sizes", with_interval(scores["log_loss_skill"], "z.2f")
+    yield "Fires inside the 80 % range", with_interval(scores["range_coverage"], ".0%")
+    yield "Fires above the range", with_interval(scores["above_range"], ".0%")
+    yield "Pinball loss", with_interval(scores["pinball_loss"], ".3f")
+    yield "Burned area in the top tenth", with_interval(scores["area_in_top_tenth"], ".0%")
+
+
+def _precision_chart(result: Result) -> Figure:
+    traces = []
+    for (name, scores), colour in zip(_rivals(result).items(), _COLOURS, strict=False):
+        estimates = [own["average_precision"] for own in scores["over_ha"].values()]
+        traces.append(
+            {
+                "type": "bar",
+                "name": text(name),
+                "x": [f"over {size} ha ({count:,} fires)" for size, count in result["fires_over_ha"].items()],
+                "y": [estimate["value"] for estimate in estimates],
+                "error_y": error_bars(estimates) | {"color": UNKNOWN_COLOUR},
+                "marker": {"color": colour},
+            }
+        )
+    return {"data": traces, "layout": {"yaxis": {"title": {"text": "Average precision"}, "hoverformat": ".2f"}}}
+
+
+def _reliability_chart(result: Result, size: str) -> Figure:
+    traces, end = [], 0.0
+    for (name, scores), colour in zip(_rivals(result).items(), _COLOURS, strict=False):
+        groups = scores["over_ha"][size]["reliability"]
+        groups = [group for group in groups if group["fires"] >= _FEWEST_FIRES_A_POINT] or groups
+        observed = [group["observed"] for group in groups]
+        end = max(end, *(max(group["predicted"], group["observed"]["high"]) for group in groups))
+        traces.append(
+            {
+                "name": text(name),
+                "x": [group["predicted"] for group in groups],
+                "y": [estimate["value"] for estimate in observed],
+                "customdata": [group["fires"] for group in groups],
+                "error_y": error_bars(observed) | {"visible": not traces},
+                "mode": "markers" if traces else "lines+markers",
+                "marker": {"color": colour},
+                "hovertemplate": "Said %{x:.1%}, saw %{y:.1%} of %{customdata:,} fires<extra></extra>",
+            }
+        )
+    ideal = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"color": UNKNOWN_COLOUR, "dash": "dot"}}
+    axes = {
+        axis: {"title": {"text": words}, "range": [-0.02 * end, 1.05 * end], "tickformat": "~%"}
+        for axis, words in (("xaxis", "Chance given"), ("yaxis", "Share that passed the size"))
+    }
+    return {"data": traces, "layout": axes | {"shapes": [ideal | {"layer": "below"}]}}

@@ -1,0 +1,55 @@
+"""What every candidate learns from, and what it offers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.scoring.sizes import Floats, spearman
+from emberwatch.size.features import Column
+
+Arrays = Mapping[str, NDArray[Any]]
+
+_GRADE_SHARES = (0.7, 0.45, 0.25, 0.14, 0.09, 0.055, 0.035, 0.02, 0.012)
+_CONTRADICTION_SIGMAS = 3
+
+
+class Candidate(Protocol):
+    """A fitted candidate. `values` has a row for each fire and no gaps."""
+
+    def score(self, values: Floats) -> Floats:
+        """Each fire's score, about 0 for an average training fire."""
+
+    def effects(self, values: Floats) -> Floats:
+        """How much each column adds to each fire's score."""
+
+    def to_arrays(self) -> Arrays:
+        """Everything that is needed to predict."""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Past fires: their values, with gaps filled, and their sizes."""
+
+    columns: tuple[Column, ...]
+    values: Floats
+    hectares: Floats
+    seed: int
+
+    @cached_property
+    def grades(self) -> Floats:
+        """The share of a ladder of sizes that each fire passed. Most rungs are high, yet no one fire dominates."""
+        rungs = np.quantile(self.hectares, 1 - np.array(_GRADE_SHARES), method="lower")
+        return (self.hectares[:, None] > rungs).mean(axis=1)
+
+    @cached_property
+    def directions(self) -> list[int]:
+        """For each column, the sign that physics gives its effect: 0 if none, or if these fires clearly disagree."""
+        limit = -_CONTRADICTION_SIGMAS / np.sqrt(len(self.values))
+        return [
+            column.danger if column.danger and column.danger * spearman(values, self.hectares) > limit else 0
+            for column, values in zip(self.columns, self.values.T, strict=True)
+        ]

@@ -1,0 +1,113 @@
+"""Fitted candidates and their calibrations: the part of a size model that works on numbers alone."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from emberwatch.scoring.sizes import Floats
+from emberwatch.size.calibration import Calibration
+from emberwatch.size.candidates.additive import Curves, fit_best_column, fit_smooth
+from emberwatch.size.candidates.base import Arrays, Candidate, Examples
+from emberwatch.size.candidates.boosting import fit_tail_trees, fit_trees
+from emberwatch.size.candidates.network import Network, fit_network
+from emberwatch.size.candidates.trees import Trees
+from emberwatch.size.distribution import BaseRates, SizeCurves, to_chance, to_log_odds
+
+
+class Family(NamedTuple):
+    """A kind of candidate."""
+
+    words: str
+    fit: Callable[[Examples], Candidate]
+    from_arrays: Callable[[Arrays], Candidate]
+
+
+FAMILIES = {
+    "network": Family("the sparse network", fit_network, Network.from_arrays),
+    "trees": Family("boosted trees", fit_trees, Trees.from_arrays),
+    "tail-trees": Family("boosted trees for the largest fires", fit_tail_trees, Trees.from_arrays),
+    "smooth": Family("a smooth linear model", fit_smooth, Curves.from_arrays),
+    "best-column": Family("the best single column", fit_best_column, Curves.from_arrays),
+}
+MODEL, BASE_RATES = "model", "base-rates"
+
+_LARGE_SHARE = 0.05  # drivers explain the chance of being among this share of largest fires
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """`calibrations` holds the model's own blend of the candidates, and one for each baseline."""
+
+    base: BaseRates
+    stand_ins: Floats
+    candidates: dict[str, Candidate]
+    calibrations: dict[str, Calibration]
+
+    def curves(self, values: Floats, blend: str = MODEL) -> SizeCurves:
+        """Each fire's distribution. A fire with gaps gets the mean of its chances over the stand-ins."""
+        gaps = np.isnan(values)
+        partial = gaps.any(axis=1)
+        completed = np.where(gaps[partial, None], self.stand_ins, values[partial, None]).reshape(-1, values.shape[1])
+        rows, complete = np.concatenate([values[~partial], completed]), np.count_nonzero(~partial)
+        scores = np.zeros((len(rows), len(self.candidates)))
+        for place, name in self.used(blend).items():
+            scores[:, place] = self.candidates[name].score(rows)
+        each = self.calibrations[blend].log_odds(self.base, scores)
+        log_odds = np.empty((len(values), each.shape[1]))
+        log_odds[~partial] = each[:complete]
+        chances = to_chance(each[complete:]).reshape(-1, len(self.stand_ins), each.shape[1])
+        log_odds[partial] = to_log_odds(chances.mean(axis=1))
+        return SizeCurves(self.base, log_odds)
+
+    def effects(self, values: Floats) -> Floats:
+        """How much each column adds to each fire's log odds of being among the largest."""
+        filled, effects = np.where(np.isnan(values), self._middle, values), np.zeros(values.shape)
+        for place, name in self.used().items():
+            effects += self.calibrations[MODEL].weights[place, self._large] * self.candidates[name].effects(filled)
+        return effects
+
+    def used(self, blend: str = MODEL) -> dict[int, str]:
+        """The candidates that a blend gives any weight, by their place."""
+        return {
+            place: name for place, name in enumerate(self.candidates) if self.calibrations[blend].weights[place].any()
+        }
+
+    def to_arrays(self) -> Arrays:
+        """Name every array, for a model file."""
+        parts = {"base": asdict(self.base), "gaps": {"stand_ins": self.stand_ins}}
+        parts |= {f"candidates/{name}": dict(each.to_arrays()) for name, each in self.candidates.items()}
+        parts |= {f"calibrations/{name}": asdict(each) for name, each in self.calibrations.items()}
+        return {f"{folder}/{name}": array for folder, arrays in parts.items() for name, array in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, candidates: list[str], blends: list[str]) -> Self:
+        """Undo `to_arrays`, and try every part, so that a damaged one raises ValueError or LookupError now."""
+
+        def within(folder: str) -> Arrays:
+            return {name.removeprefix(folder): array for name, array in arrays.items() if name.startswith(folder)}
+
+        ensemble = cls(
+            BaseRates(**within("base/")),
+            arrays["gaps/stand_ins"],
+            {name: FAMILIES[name].from_arrays(within(f"candidates/{name}/")) for name in candidates},
+            {name: Calibration(**within(f"calibrations/{name}/")) for name in blends},
+        )
+        shapes = ((ensemble.base.anchors.size,), (len(candidates), ensemble.base.anchors.size))
+        if any((each.shifts.shape, each.weights.shape) != shapes for each in ensemble.calibrations.values()):
+            raise ValueError("A calibration does not fit the candidates.")
+        with np.errstate(all="ignore"):
+            trial = ensemble.stand_ins[:1]
+            results = [ensemble.effects(trial), *(ensemble.curves(trial, name).log_odds for name in blends)]
+        if not all(array.dtype.kind in "fiu" and np.isfinite(array).all() for array in [*arrays.values(), *results]):
+            raise ValueError("The model holds numbers that are not finite.")
+        return ensemble
+
+    @property
+    def _middle(self) -> Floats:
+        return np.sort(self.stand_ins, axis=0)[len(self.stand_ins) // 2]
+
+    @property
+    def _large(self) -> int:
+        return int(np.abs(self.base.log_odds(self.base.anchors) - to_log_odds(_LARGE_SHARE)).argmin())

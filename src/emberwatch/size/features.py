@@ -1,0 +1,88 @@
+"""From a table to the candidates' matrix.
+
+A gap is never a clue. Records without weather are mostly of tiny fires, so a model that learned from gaps would call
+a fire harmless because its form was incomplete. In training a gap takes a random known value; in use the prediction
+is averaged over values that span the training fires'.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from emberwatch.readers import Table
+from emberwatch.scoring.sizes import Floats
+from emberwatch.site.station import DateOrder
+from emberwatch.size.inputs import DANGER, Input, read_input
+
+STAND_INS = 12
+
+
+class Column(NamedTuple):
+    """One column of the matrix. A category holds the codes 0 to `levels` − 1; a number has no levels."""
+
+    words: str
+    source: Input
+    levels: int = 0
+    variable: str | None = None
+
+    @property
+    def danger(self) -> int:
+        """The sign of its effect on a fire, where physics settles that."""
+        return DANGER.get(self.variable or "", 0)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a model reads a table. `date` orders its fires and may hold years; `date_order` is the training file's."""
+
+    inputs: tuple[Input, ...]
+    target: str
+    size_unit: str
+    date: str | None
+    date_order: DateOrder | None
+    station_inputs: list[str]
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        """The matrix's columns."""
+        columns = []
+        for given in self.inputs:
+            if given.kind == "date":
+                suffix = "" if given is self.clock else f" of {given.name}"
+                columns += [Column(part + suffix, given) for part in ("season", "hour")[: 1 + given.has_hour]]
+            else:
+                columns.append(
+                    Column(given.name, given, len(given.levels) * (given.kind == "category"), given.variable)
+                )
+        return tuple(columns)
+
+    @property
+    def clock(self) -> Input | None:
+        """The input that says when a fire started."""
+        return next((given for given in self.inputs if given.kind == "date"), None)
+
+    def read(self, table: Table) -> Floats:
+        """A row for each fire of a table whose dates are settled, with NaN for what is unknown."""
+        return np.column_stack([part for given in self.inputs for part in read_input(table, given)])
+
+
+def fill_at_random(values: Floats, generator: np.random.Generator) -> Floats:
+    """Fill each gap with a random known value of its column."""
+    filled = values.copy()
+    for column, known in zip(filled.T, _known(values), strict=True):
+        column[np.isnan(column)] = generator.choice(known, np.isnan(column).sum())
+    return filled
+
+
+def stand_ins(values: Floats, generator: np.random.Generator) -> Floats:
+    """A few rows in which each column takes its evenly spaced quantiles, in random order."""
+    shares = (np.arange(STAND_INS) + 0.5) / STAND_INS
+    quantiles = (np.quantile(known, shares, method="lower") for known in _known(values))
+    return np.column_stack([generator.permutation(own) for own in quantiles])
+
+
+def _known(values: Floats) -> Sequence[Floats]:
+    return [column[~np.isnan(column)] for column in values.T]

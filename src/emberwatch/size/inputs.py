@@ -1,0 +1,129 @@
+"""A size model's inputs: what kind of thing each named column holds, and reading it as numbers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from emberwatch.readers import Table
+from emberwatch.readers.header import Column, Header
+from emberwatch.readers.matching import find_candidates
+from emberwatch.readers.words import HIGHEST, LOWEST, MEAN, name_key
+from emberwatch.scoring.sizes import Floats
+from emberwatch.size.calendar import CALENDAR_NAMES, calendar_numbers
+from emberwatch.variables import BY_COLUMN, VARIABLES
+
+Kind = Literal["number", "category", "month", "weekday", "date"]
+
+MAX_LEVELS = 64
+FEWEST_FIRES_A_LEVEL = 3
+
+FWI_CODES = ("ffmc", "dmc", "dc", "isi", "bui", "fwi")
+DANGER = {variable.column: variable.danger for variable in VARIABLES if variable.required} | dict.fromkeys(FWI_CODES, 1)
+
+_LARGEST_NUMBER = 1e30
+_LOWEST = {name: BY_COLUMN[name].lowest if name in BY_COLUMN else 0 for name in DANGER}  # in any usual unit
+_DATE_SHAPE = r"^\s*\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{2,4}"
+
+
+_PLACES = {"lat": "latitude", "lon": "longitude", "long": "longitude", "lng": "longitude"}
+
+
+@dataclass(frozen=True)
+class Input:
+    """One column of the user's table. `variable` is the weather variable, FWI code or coordinate that it names."""
+
+    name: str
+    kind: Kind
+    typical: float | str
+    levels: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    variable: str | None = None
+    has_hour: bool = False
+
+    @property
+    def station_units(self) -> bool:
+        """Whether the name fixes the unit as a station's, so that a station's value can stand in as it is."""
+        return self.name.lower() == self.variable
+
+
+def variable_named(name: str) -> str | None:
+    """The variable that a column's name means, if any.
+
+    >>> variable_named("Wind speed (mph)"), variable_named("wind_direction"), variable_named("days since rain")
+    ('wind_kmh', None, None)
+    """
+    key = _PLACES.get(name_key(name), name_key(name))
+    if key in (*FWI_CODES, *_PLACES.values()):
+        return key
+    for variable in (variable for variable in VARIABLES if variable.required):
+        aliases = variable.aliases
+        understood = MEAN.union(HIGHEST, LOWEST, f"{aliases.sure} {aliases.vague} {aliases.confirming}".split())
+        for found in find_candidates(Header((Column(name),), ()), variable):
+            if not found.is_doubtful and all(word in understood or word.isdigit() for word in found.words):
+                return variable.column
+    return None
+
+
+def kind_of(table: Table, name: str) -> Kind:
+    """Tell what a column holds."""
+    if table.frame[name].dtype in (pl.Date, pl.Datetime):
+        return "date"
+    if table.is_numeric(name):
+        return "number"
+    texts = texts_of(table, name).drop_nulls()
+    if texts.str.contains(_DATE_SHAPE).sum() > len(texts) / 2:
+        return "date"
+    for kind in ("month", "weekday"):
+        if calendar_numbers(texts, kind).count() > 0.9 * len(texts):
+            return kind
+    return "category"
+
+
+def describe_input(table: Table, name: str) -> Input | None:
+    """Describe a column of the training fires, or give None if it holds nothing to learn from."""
+    kind = kind_of(table, name)
+    if kind == "date":
+        times = table.frame[name].drop_nulls().sort()
+        has_hour = times.dt.time().n_unique() > 1
+        return Input(name, kind, f"{times[len(times) // 2]:%Y-%m-%d}", has_hour=has_hour) if len(times) else None
+    if kind == "category":
+        texts = pl.DataFrame({"text": texts_of(table, name).drop_nulls()})
+        counted = texts.group_by(key=pl.col("text").str.to_lowercase()).agg(pl.col("text").min(), pl.len())
+        common = counted.filter(pl.col("len") >= FEWEST_FIRES_A_LEVEL).sort("len", "key", descending=[True, False])
+        levels = common["text"].head(MAX_LEVELS).to_list()
+        return Input(name, kind, levels[0], tuple(sorted(levels, key=str.lower))) if levels else None
+    variable = variable_named(name) if kind == "number" else None
+    [values] = read_input(table, Input(name, kind, 0, variable=variable))
+    values = values[~np.isnan(values)]
+    if not values.size:
+        return None
+    if kind == "number":
+        return Input(name, kind, float(np.median(values)), (), float(values.min()), float(values.max()), variable)
+    return Input(name, kind, CALENDAR_NAMES[kind][np.bincount(values.astype(int)).argmax() - 1], CALENDAR_NAMES[kind])
+
+
+def read_input(table: Table, given: Input) -> list[Floats]:
+    """Read an input as one column of numbers, or a date as its day of the year and perhaps its hour. NaN is unknown."""
+    name = table.find(given.name)
+    if given.kind == "date":
+        times = table.frame[name]
+        hour = (times.dt.hour() + times.dt.minute() / 60).replace(0, None)  # midnight stands for no time
+        parts = [times.dt.ordinal_day(), hour][: 1 + given.has_hour]
+    elif given.kind == "category":
+        codes = {level.lower(): code for code, level in enumerate(given.levels)}
+        parts = [texts_of(table, name).str.to_lowercase().replace_strict(codes, default=None, return_dtype=pl.Int64)]
+    elif given.kind == "number":
+        values = table.numbers(name).to_numpy()
+        lowest = _LOWEST.get(given.variable or "", -np.inf)
+        return [np.where((values >= lowest) & (np.abs(values) < _LARGEST_NUMBER), values, np.nan)]
+    else:
+        parts = [calendar_numbers(table.frame[name], given.kind)]
+    return [part.cast(pl.Float64).to_numpy() for part in parts]
+
+
+def texts_of(table: Table, name: str) -> pl.Series:
+    """A column as trimmed text, with null for a blank."""
+    return table.frame[name].cast(pl.String).str.strip_chars().replace("", None)

@@ -1,0 +1,32 @@
+"""Spotting a feature that all but gives away the size, and so cannot have been known when the fire started."""
+
+import numpy as np
+
+from emberwatch.scoring.sizes import Floats, ranks
+from emberwatch.size.features import Column
+
+_FEWEST_FIRES = 20
+_PAIRS = 40_000
+_ORDER_LIMIT = 0.93  # weather and fuel order at most about 0.7 of pairs of real fires rightly
+_COPY_LIMIT = 0.3
+
+
+def leak_evidence(column: Column, values: Floats, sizes: Floats) -> str | None:
+    """Say why a column looks like a leak, if it does. `sizes` are in the table's own unit."""
+    values, sizes = values[~np.isnan(values)], sizes[~np.isnan(values)]
+    if len(values) < _FEWEST_FIRES:
+        return None
+    larger = sizes > np.median(sizes)
+    copies = np.isclose(values[larger], sizes[larger])
+    if not column.levels and np.unique(sizes[larger][copies]).size >= 10 and copies.mean() >= _COPY_LIMIT:
+        return f"it equals the size for {copies.mean():.0%} of the larger fires"
+    if column.levels:
+        level = values.astype(int)
+        values = (np.bincount(level, ranks(sizes)) / np.maximum(np.bincount(level), 1))[level]
+    first, second = np.random.default_rng(0).integers(len(values), size=(2, _PAIRS))
+    agreement = np.sign(values[first] - values[second]) * np.sign(sizes[first] - sizes[second])
+    decided = np.count_nonzero(agreement)
+    ordered = (1 + abs(agreement.sum()) / max(decided, 1)) / 2
+    if ordered >= _ORDER_LIMIT and decided >= 0.25 * np.count_nonzero(sizes[first] != sizes[second]):
+        return f"it alone puts {ordered:.0%} of pairs of fires in their order of size"
+    return None

@@ -1,0 +1,194 @@
+"""The size model: for each fire one distribution, with its drivers. Predicting needs only NumPy and polars."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+from os import PathLike
+from typing import Any, ClassVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from emberwatch.errors import InputError
+from emberwatch.modelfile import ModelFile, write_model_file
+from emberwatch.readers import StationRecord, Table, read_table
+from emberwatch.scoring.verdict import Verdict
+from emberwatch.site.station import DateOrder
+from emberwatch.size.drivers import input_notes, leading_drivers
+from emberwatch.size.ensemble import FAMILIES, Ensemble
+from emberwatch.size.features import Recipe
+from emberwatch.size.fires import HECTARES_IN, read_stamps, with_wall_times
+from emberwatch.size.inputs import Input
+from emberwatch.size.scores import RANGE_LEVELS, Scores, verdict_words
+
+DEFAULT_SIZES_HA = (10.0, 100.0)
+MAX_SIZES = 100
+
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a model learned from, and how it scored on the fires that validation held out."""
+
+    fires: int
+    period: str | None
+    notes: list[str]
+    scores: Scores
+    validation: str = ""
+    best_column: str | None = None
+
+
+@dataclass(frozen=True)
+class SizeModel:
+    """Predicts how large fires may get. Make one with `train_size`, or open one with `load_model`."""
+
+    kind: ClassVar[str] = "size"
+
+    recipe: Recipe
+    ensemble: Ensemble
+    training: Training
+    seen: NDArray[np.uint64]  # fingerprints of the training fires, so that none is scored as new
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        """What the model wants to know of a fire."""
+        return self.recipe.inputs
+
+    @property
+    def verdict(self) -> Verdict:
+        """What validation showed."""
+        return Verdict(self.training.scores["verdict"])
+
+    @property
+    def verdict_words(self) -> str:
+        """The verdict in plain words."""
+        words = verdict_words(self.training.scores, self.training.best_column)
+        return words if self.ensemble.used() else f"{words} So it gives every fire the base rates of past fires."
+
+    def predict(
+        self,
+        fires: Any,
+        over: Sequence[float] = DEFAULT_SIZES_HA,
+        *,
+        weather: Sequence[StationRecord] = (),
+        date_order: DateOrder | None = None,
+        drivers: bool = True,
+    ) -> pl.DataFrame:
+        """Predict each row of a file or frame, in order and beside its own columns.
+
+        Adds `median_ha`, `low_ha` and `high_ha` (10th and 90th percentile), `p_over_N_ha` for each size in `over`,
+        `drivers`, and `notes` on inputs that are missing or unlike the training fires'.
+        """
+        given = fires if isinstance(fires, Table) else read_table(fires)
+        table = self.prepare(given, weather, date_order)
+        over, values = checked_sizes(over), self.recipe.read(table)
+        blocks = np.split(values, range(_ROWS_AT_ONCE, len(values), _ROWS_AT_ONCE))
+        added = pl.concat(self._predict_block(block, over, drivers) for block in blocks)
+        table = replace(table, frame=table.frame.with_columns(given.frame))  # dates go back to how they were written
+        added = added.with_columns(notes=input_notes(self.recipe, table, values))
+        return table.frame.rename(_free_names(table.frame.columns, added.columns)).hstack(added)
+
+    def predict_one(self, fire: Mapping[str, Any], over: Sequence[float] = DEFAULT_SIZES_HA) -> dict[str, Any]:
+        """Predict one fire from its inputs by name. What is left out is averaged over."""
+        names = [given.name for given in self.inputs]
+        for name in fire.keys() - names:
+            raise InputError(f'"{name}" is not an input of this model.', fix=f"Its inputs are: {', '.join(names)}.")
+        texts = {name: [None if fire.get(name) in (None, "") else str(fire[name])] for name in names}
+        table = read_table(pl.DataFrame(texts, schema=dict.fromkeys(names, pl.String)))
+        for name in (given.name for given in self.inputs if given.kind == "number"):
+            if len(table.parse_numbers(name).unreadable):
+                raise InputError(f'"{fire[name]}" is not a number.', column=name)
+        return self.predict(table, over)[:, len(names) :].row(0, named=True)
+
+    def prepare(self, table: Table, weather: Sequence[StationRecord], date_order: DateOrder | None) -> Table:
+        """Settle a table's dates, and add the inputs that come from station records unless it has them already."""
+        dates = [given.name for given in self.inputs if given.kind == "date"]
+        stamps = read_stamps(table, dates, date_order, self.recipe.date_order)
+        if absent := [name for name in self.recipe.station_inputs if not table.header.lookup(name)]:
+            if not weather:
+                problem = f"the model takes {', '.join(absent)} from a station's record."
+                raise InputError(problem, file=table.file, fix="Add --weather FILE, or give the fires these columns.")
+            from emberwatch.size.weather import add_station_weather
+
+            table = add_station_weather(table, weather, absent, stamps[table.find(dates[0])].series())
+        elif weather:
+            raise InputError("No input of this model is left to take from a station.", fix="Leave out --weather.")
+        return with_wall_times(table, stamps)
+
+    def summary(self) -> str:
+        """What it learned from, how it was checked and what that showed."""
+        recipe, training = self.recipe, self.training
+        used = [FAMILIES[name].words for name in self.ensemble.used().values()]
+        period = f" of {training.period}" if training.period else ""
+        lines = [
+            f"A size model from {training.fires:,} fires{period}, with {recipe.target} read as {recipe.size_unit}.",
+            *([f"It uses {', '.join(used)}."] if used else []),
+            *training.notes,
+            training.validation,
+            self.verdict_words,
+        ]
+        return "\n".join(line for line in lines if line)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write an `.ember` file."""
+        facts = {
+            "recipe": asdict(self.recipe),
+            "candidates": list(self.ensemble.candidates),
+            "blends": list(self.ensemble.calibrations),
+            "training": asdict(self.training),
+        }
+        write_model_file(ModelFile(self.kind, facts, {**self.ensemble.to_arrays(), "seen": self.seen}), path)
+
+    def _predict_block(self, values: NDArray[np.float64], over: Sequence[float], drivers: bool) -> pl.DataFrame:
+        curves = self.ensemble.curves(values)
+        low, median, high = map(curves.quantile, RANGE_LEVELS)
+        chances = pl.DataFrame({chance_column(size): curves.chance_over(size) for size in over})
+        added = pl.DataFrame({"median_ha": median, "low_ha": low, "high_ha": high})
+        added = added.hstack([chance.round_sig_figs(6) for chance in chances])
+        if not drivers:
+            return added
+        if not self.ensemble.used():
+            return added.with_columns(drivers=pl.lit(f"base rates only ({self.verdict.words.lower()})"))
+        return added.with_columns(drivers=leading_drivers(self.recipe.columns, values, self.ensemble.effects(values)))
+
+
+def _free_names(names: list[str], wanted: list[str]) -> dict[str, str]:
+    """New names for the input's columns that a prediction's would overwrite."""
+    return {
+        name: next(free for times in count(1) if (free := name + "_input" * times) not in names)
+        for name in wanted
+        if name in names
+    }
+
+
+def chance_column(hectares: float) -> str:
+    """The name of the chance of passing a size.
+
+    >>> chance_column(10), chance_column(0.5)
+    ('p_over_10_ha', 'p_over_0.5_ha')
+    """
+    return f"p_over_{hectares:.10g}_ha"
+
+
+def checked_sizes(over: Sequence[float]) -> list[float]:
+    """Refuse sizes that no fire can have, and put the others in order."""
+    if len(over) > MAX_SIZES or not all(0 <= size < np.inf for size in over):
+        raise InputError(
+            f"Ask for at most {MAX_SIZES} sizes, each 0 hectares or more.", fix="For example: --over 10,100"
+        )
+    return sorted(set(map(float, over)))
+
+
+def open_size_model(stored: ModelFile) -> SizeModel:
+    """Rebuild a stored model, and try it, so that damage shows now and not at 3 a.m."""
+    facts = stored.facts
+    inputs = tuple(Input(**(given | {"levels": tuple(given["levels"])})) for given in facts["recipe"]["inputs"])
+    recipe = Recipe(**(facts["recipe"] | {"inputs": inputs}))
+    ensemble = Ensemble.from_arrays(stored.arrays, facts["candidates"], facts["blends"])
+    model = SizeModel(recipe, ensemble, Training(**facts["training"]), stored.arrays["seen"])
+    if not (recipe.size_unit in HECTARES_IN and model.verdict and model.summary()):
+        raise ValueError("The model's facts do not fit together.")
+    leading_drivers(recipe.columns, ensemble.stand_ins, np.zeros(ensemble.stand_ins.shape))
+    return model

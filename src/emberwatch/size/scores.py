@@ -1,0 +1,125 @@
+"""Scoring a size model beside its baselines, and the verdict. Results are plain dicts, ready for JSON."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emberwatch.scoring import sizes
+from emberwatch.scoring.intervals import bootstrap, mean_interval, skill_interval
+from emberwatch.scoring.sizes import Floats
+from emberwatch.scoring.verdict import Verdict, judge
+from emberwatch.size.distribution import SizeCurves
+from emberwatch.size.ensemble import BASE_RATES, MODEL
+
+Scores = dict[str, Any]
+
+RANGE_LEVELS = (0.1, 0.5, 0.9)
+FEWEST_FIRES = 50
+FEWEST_UNUSUAL_FIRES = 20
+FEWEST_BLOCKS = 15
+
+_PINBALL_OFFSET_HA = 0.1
+_RELIABILITY_EDGES = (0.003, 0.01, 0.03, 0.06, 0.12, 0.25, 0.5, 0.75)
+
+
+def ladder_loss(curves: SizeCurves, hectares: Floats) -> Floats:
+    """Each fire's mean log loss over the anchor sizes: a proper score of the whole distribution."""
+    return sizes.log_loss(hectares[:, None] > curves.base.anchors, curves.log_odds).mean(axis=1)
+
+
+def has_enough(hectares: Floats, blocks: NDArray[Any]) -> bool:
+    """Whether fires are many and varied enough for a verdict, and fell on enough different days."""
+    unusual = len(hectares) - np.unique(hectares, return_counts=True)[1].max(initial=0)
+    return len(hectares) >= FEWEST_FIRES and unusual >= FEWEST_UNUSUAL_FIRES and np.unique(blocks).size >= FEWEST_BLOCKS
+
+
+def score_blends(
+    blends: Mapping[str, SizeCurves], hectares: Floats, blocks: NDArray[Any], over: Sequence[float]
+) -> Scores:
+    """Score the model and each baseline. Fires that share a block, such as a day, are resampled together."""
+    losses = {name: ladder_loss(curves, hectares) for name, curves in blends.items()}
+    gains = {name: skill_interval(losses[MODEL], loss, blocks) for name, loss in losses.items() if name != MODEL}
+    scores = {name: _score(curves, blends[BASE_RATES], hectares, blocks, over) for name, curves in blends.items()}
+    return {
+        "verdict": judge(gains[BASE_RATES], enough_data=has_enough(hectares, blocks)).value,
+        "fires": len(hectares),
+        "fires_over_ha": {f"{size:g}": int((hectares > size).sum()) for size in over},
+        "model": scores[MODEL],
+        "baselines": {name: {"model_gain": gain.to_dict(), **scores[name]} for name, gain in gains.items()},
+    }
+
+
+def verdict_words(scores: Scores, best_column: str | None) -> str:
+    """Put scores in plain words."""
+    if scores["verdict"] == Verdict.TOO_LITTLE_DATA:
+        return (
+            f"Too little data to tell whether there is skill. That takes {FEWEST_FIRES} different held-out fires from "
+            f"{FEWEST_BLOCKS} days, and {FEWEST_UNUSUAL_FIRES} of them not of the commonest size."
+        )
+    gain = scores["baselines"][BASE_RATES]["model_gain"]
+    if scores["verdict"] == Verdict.SKILL:
+        words = (
+            f"Has skill: on {scores['fires']:,} fires that it had not seen, its error was {gain['value']:.1%} below "
+            f"that of the base rates (95% interval {gain['low']:.1%} to {gain['high']:.1%})."
+        )
+    else:
+        words = f"No skill: on {scores['fires']:,} fires that it had not seen, it did not clearly beat the base rates."
+    if "best-column" not in scores["baselines"]:
+        return words
+    column_gain = scores["baselines"]["best-column"]["model_gain"]
+    if column_gain["high"] < 0:
+        return f"{words} The best single column, {best_column}, did better."
+    if scores["verdict"] == Verdict.NO_SKILL:
+        return words
+    return f"{words} It {'beat' if column_gain['low'] > 0 else 'did about as well as'} {best_column} alone."
+
+
+def _score(
+    curves: SizeCurves, base: SizeCurves, hectares: Floats, blocks: NDArray[Any], over: Sequence[float]
+) -> Scores:
+    ranges, base_ranges = (np.column_stack([each.quantile(level) for level in RANGE_LEVELS]) for each in (curves, base))
+    pinball, base_pinball = (
+        sizes.pinball_loss(np.log(hectares + _PINBALL_OFFSET_HA), np.log(each + _PINBALL_OFFSET_HA), RANGE_LEVELS)
+        for each in (ranges, base_ranges)
+    )
+    low, median, high = ranges.T
+    edges = sizes.interval_edges(hectares.max())
+    errors = sizes.errors_by_size(hectares, median, edges)
+    estimates = {
+        "log_loss_skill": skill_interval(ladder_loss(curves, hectares), ladder_loss(base, hectares), blocks),
+        "range_coverage": mean_interval((low <= hectares) & (hectares <= high), blocks),
+        "above_range": mean_interval(hectares > high, blocks),
+        "pinball_loss": mean_interval(pinball, blocks),
+        "pinball_skill": skill_interval(pinball, base_pinball, blocks),
+        "area_in_top_tenth": bootstrap(sizes.top_share(hectares, curves.log_odds[:, -1]), blocks),
+    }
+    return {name: estimate.to_dict() for name, estimate in estimates.items()} | {
+        "spearman": round(sizes.spearman(hectares, curves.log_odds.mean(axis=1)), 6),
+        "over_ha": {
+            f"{size:g}": _score_chance(hectares > size, curves.chance_over(size), base.chance_over(size), blocks)
+            for size in over
+        },
+        "by_size": [
+            {"from_ha": float(start), "to_ha": float(end), "fires": int(fires), "mae": float(mae), "rmse": float(rmse)}
+            for start, end, fires, mae, rmse in zip(edges[:-1], edges[1:], *errors, strict=True)
+            if fires
+        ],
+    }
+
+
+def _score_chance(happened: NDArray[np.bool_], chance: Floats, base_chance: Floats, blocks: NDArray[Any]) -> Scores:
+    group = np.searchsorted(_RELIABILITY_EDGES, chance)
+    return {
+        "average_precision": bootstrap(sizes.average_precision(happened, chance), blocks).to_dict(),
+        "brier_skill": skill_interval((chance - happened) ** 2, (base_chance - happened) ** 2, blocks).to_dict(),
+        "reliability": [
+            {
+                "fires": int(own.sum()),
+                "predicted": round(float(chance[own].mean()), 6),
+                "observed": mean_interval(happened[own], blocks[own]).to_dict(),
+            }
+            for own in group == np.unique(group)[:, None]
+        ],
+    }
