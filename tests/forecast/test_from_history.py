@@ -78,7 +78,7 @@ def test_history_does_not_reach_past_24_hours(record, model):
 
 
 def test_danger_that_training_never_saw_is_still_forecast(record):
-    mild = train_forecast(record, STATION, model=ClassLimits(limits=(5, 15, 90, 120)))
+    mild = train_forecast(record, STATION, model=ClassLimits(limits=(5, 15, 75, 95)))
     assert "Class 4 and 5 never occurred" in mild.summary()
     scorching = record.with_columns(
         pl.col("temperature_c") + 18, pl.col("humidity_pct") / 6, pl.col("wind_kmh") + 35, rain_mm=0.0
@@ -90,8 +90,8 @@ def test_danger_that_training_never_saw_is_still_forecast(record):
 
 
 def test_leads_without_skill_fall_back_to_their_baseline(record):
-    same_each_day = record.with_columns(pl.exclude("time").gather(pl.int_range(pl.len()) % 24), rain_mm=0.0)
-    dull = train_forecast(same_each_day, STATION)
+    same_each_day = record.with_columns(pl.exclude("time", "rain_mm").gather(pl.int_range(pl.len()) % 24), rain_mm=0.0)
+    dull = train_forecast(same_each_day, STATION, model=ClassLimits("isi", (2, 4, 6, 8)))
     assert (dull.basis[5:] != HISTORY).all()
     assert "No skill" in dull.summary()
 

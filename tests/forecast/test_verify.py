@@ -16,7 +16,7 @@ def column_of(result, key):
 
 def test_counts_days_fires_and_area_in_each_class():
     ratings = pl.DataFrame({"time": DAYS[:5], "rating": [1, 5, 5, None, 2]})
-    fires = pl.DataFrame({"date": [DAYS[day] for day in (0, 1, 1, 3, 4)], "area_ha": [40, 100, 2, 7, 0.5]})
+    fires = pl.DataFrame({"date": [DAYS[day] for day in (0, 1, 1, 3, 4)], "area_ha": [40.0, 100, 2, 7, 0.5]})
     result = verify(ratings, fires, large=10)
     assert column_of(result, "days") == [1, 1, 0, 0, 2]
     assert column_of(result, "fires") == [1, 1, 0, 0, 2]

@@ -1,6 +1,5 @@
 """`emberwatch forecast`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,7 +30,7 @@ def command(
     blend: Annotated[bool, typer.Option(help="Ease the weather forecast in from the latest reading.")] = True,
     hours: Annotated[int, typer.Option(help="How far to look. Past 24 hours needs --weather.")] = 24,
     hindcast: Annotated[bool, typer.Option("--hindcast", help="Forecast from every hour, not only the last.")] = False,
-    since: Annotated[datetime | None, typer.Option(metavar="DATE", help="Start the hindcast on this date.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Start the hindcast on this date.")] = None,
     report: ReportOutput = None,
     output: TableOutput = None,
 ) -> None:
@@ -49,7 +48,7 @@ def command(
     records = options.read(files, keep=rater.factors if rater else ())
     stations = [record.station for record in records]
     classes = options.site.classes if options.site else DEFAULT_CLASSES
-    how: dict[str, Any] = {"hindcast": hindcast, "since": since and since.date(), "hours": hours, "blend": blend}
+    how: dict[str, Any] = {"hindcast": hindcast, "since": since, "hours": hours, "blend": blend}
     table = forecast(records, model=model, weather=weather, classes=classes, **how)
     note(basis := _basis(model, weather is not None))
     if unknown := table["rating"].null_count():

@@ -1,6 +1,5 @@
 """`emberwatch train forecast`."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +18,7 @@ def command(
         Path | None,
         typer.Option("--model", dir_okay=False, help="The rating model to forecast. Without one, generic FWI limits."),
     ] = None,
-    until: Annotated[datetime | None, typer.Option(metavar="DATE", help="Train on the hours before this date.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Train on the hours before this date.")] = None,
 ) -> None:
     """Learn to forecast the next 24 hours' danger from a station's own history.
 
@@ -30,7 +29,7 @@ def command(
 
     rater = None if model_file is None else load_model(model_file, kind="rating")
     records = options.read(files, keep=rater.factors if rater else ())
-    model = train_forecast(records, model=rater, until=until and until.date())
+    model = train_forecast(records, model=rater, until=until)
     model.save(output)
     note(model.summary())
     note(f"Wrote {output}.")

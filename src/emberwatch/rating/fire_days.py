@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from emberwatch.errors import InputError
 from emberwatch.indices.registry import COLUMNS as INDEX_COLUMNS
 from emberwatch.readers import Table, read_table
 from emberwatch.scoring.classes import CLASS_COUNT
-from emberwatch.site.station import parse_timezone
+from emberwatch.site.station import DateOrder
 from emberwatch.variables import BY_COLUMN
 
 _DATE_NAME = re.compile(r"date|time|^day$|^data|fecha|datum|日期|时间", re.IGNORECASE)
@@ -30,8 +31,8 @@ class DailyDanger(NamedTuple):
 class Calendar(NamedTuple):
     """How times become days. What the user should know of that is added to `notes`."""
 
-    timezone: str | None
-    date_order: str | None
+    zone: tzinfo | None
+    date_order: DateOrder | None
     notes: list[str]
 
     def days(self, table: Table, name: str) -> pl.Series:
@@ -39,16 +40,12 @@ class Calendar(NamedTuple):
         times = table.times(name, date_order=self.date_order)
         if not isinstance(times.dtype, pl.Datetime) or times.dtype.time_zone is None:
             return times.cast(pl.Date)
-        if self.timezone is None:
+        if self.zone is None:
             if times.dt.time().n_unique() > 1:
                 self.notes.append(f'The days of "{name}" are taken in UTC. For local days, add --timezone.')
             return times.dt.date()
-        try:
-            zone = parse_timezone(self.timezone)
-        except ValueError as error:
-            raise InputError(f"{error}.") from None
-        offset = zone.utcoffset(None)
-        return (times.dt.convert_time_zone(str(zone)) if offset is None else times + offset).dt.date()
+        offset = self.zone.utcoffset(None)
+        return (times.dt.convert_time_zone(str(self.zone)) if offset is None else times + offset).dt.date()
 
 
 def read_daily_danger(

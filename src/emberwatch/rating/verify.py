@@ -13,6 +13,7 @@ from emberwatch.scoring.classes import CLASS_COUNT
 from emberwatch.scoring.intervals import Estimate, bootstrap
 from emberwatch.scoring.verdict import Verdict, judge
 from emberwatch.site import DEFAULT_CLASSES, DangerClass
+from emberwatch.site.station import DateOrder, parse_timezone
 
 PERCENTILES = (50, 75, 90, 97)
 LOW_CLASS = 2
@@ -33,7 +34,7 @@ def verify(
     fire_size: str | None = None,
     large: float | None = None,
     timezone: str | None = None,
-    date_order: str | None = None,
+    date_order: DateOrder | None = None,
     classes: Sequence[DangerClass] = DEFAULT_CLASSES,
 ) -> dict[str, Any]:
     """Count the days, fires and burned area in each class. Both sources are files or frames; the result suits JSON.
@@ -42,7 +43,10 @@ def verify(
     at its own percentiles. Sizes stay in the fire table's unit, and `large` defaults to its largest twentieth.
     """
     notes: list[str] = []
-    calendar = Calendar(timezone, date_order, notes)
+    try:
+        calendar = Calendar(None if timezone is None else parse_timezone(timezone), date_order, notes)
+    except ValueError as error:
+        raise InputError(f"{error}.") from None
     danger = read_daily_danger(ratings, time, column, _checked(limits), calendar)
     events, size_column = read_fires(fires, fire_date, fire_size, calendar)
     days, limits = _classified(danger, events, limits, notes)
@@ -84,7 +88,7 @@ def _checked(limits: Sequence[float] | None) -> Sequence[float] | None:
 def _classified(
     danger: DailyDanger, events: pl.DataFrame, limits: Sequence[float] | None, notes: list[str]
 ) -> tuple[pl.DataFrame, list[float] | None]:
-    """The days of the years that the fire table covers, with their classes. Other days are not known to be free of fire."""
+    """The days of the fire table's years, with their classes. Other days are not known to be free of fire."""
     years = events["day"].dt.year()
     days = danger.days.filter(pl.col("day").dt.year().is_between(years.min(), years.max()))
     if not days["day"].is_in(events["day"].implode()).any():

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emberwatch.scoring.intervals import Estimate, skill_interval
-from emberwatch.weather.readings import DAY_US
 
 
 class LeadSkill(NamedTuple):
@@ -16,12 +15,6 @@ class LeadSkill(NamedTuple):
     overall: Estimate
     better: NDArray[np.intp]  # which baseline is the better at each lead
     mae: NDArray[np.float64]  # (1 + baselines, leads): the forecast's class error, then each baseline's
-
-
-def time_blocks(time_us: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Label the bootstrap's blocks: weeks, or as little as two days in a short period. Stations share their blocks."""
-    days = (time_us - time_us.min()) // DAY_US
-    return days // np.clip((days.max() + 1) // 12, 2, 7)
 
 
 def skill_by_lead(

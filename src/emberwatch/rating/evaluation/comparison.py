@@ -1,6 +1,6 @@
 """What both evaluations share: which rows are scored, and the comparison with baselines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
 from emberwatch.rating.forecast.past import Indices, Past
-from emberwatch.scoring.classes import CRITICAL_CLASS, confusion_matrix, score_classes
+from emberwatch.scoring.classes import CRITICAL_CLASS, confusion_matrix, median_class, score_classes
 from emberwatch.scoring.intervals import skill_interval
-from emberwatch.scoring.leads import time_blocks
+from emberwatch.scoring.periods import time_blocks, to_day
 
 BASELINE_WORDS = {
     "commonest": "Commonest class",
+    "median": "Median class",
     "fwi": "FWI, generic limits",
     "fwi_local": "FWI, limits fitted to the labels",
     "persistence": "Persistence",
@@ -32,13 +33,13 @@ class Period(NamedTuple):
     notes: list[str]
 
 
-def choose_period(past: Past, rows: Indices, since: date | None, trained_until_us: int) -> Period:
+def choose_period(past: Past, rows: Indices, since: date | str | None, trained_until_us: int) -> Period:
     """Keep the rows from `since` on that are later than training. If none is, keep the others and say so."""
     days = past.local_days(rows)
     if since is not None:
-        if not (days >= np.datetime64(since)).any():
+        if not (days >= to_day(since)).any():
             raise InputError(f"Nothing to score from {since} on: the last day that can be scored is {days.max()}.")
-        rows = rows[days >= np.datetime64(since)]
+        rows = rows[days >= to_day(since)]
     later = rows[past.rows.time_us[rows] > trained_until_us]
     if not later.size:
         warning = "No row is later than the model's training, so these scores may flatter it and cannot show skill."
@@ -69,6 +70,13 @@ def compare(
         "confusion": confusion_matrix(truth, rating).tolist(),
         "reliability": [] if probabilities is None else _reliability(truth, probabilities),
     }
+
+
+def constant_baselines(class_counts: Sequence[int], rows: int) -> dict[str, NDArray[Any]]:
+    """Training's commonest class, which has the most hits, and its median class, which has the least error."""
+    shares = np.divide(class_counts, sum(class_counts))
+    commonest, median = shares.argmax() + 1, median_class(shares)
+    return {"commonest": np.full(rows, commonest)} | ({} if median == commonest else {"median": np.full(rows, median)})
 
 
 def shortfall(past: Past, period: Period, truth: NDArray[Any]) -> str:

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from emberwatch.errors import InputError
-from emberwatch.rating.evaluation.comparison import choose_period, compare, shortfall
+from emberwatch.rating.evaluation.comparison import choose_period, compare, constant_baselines, shortfall
 from emberwatch.rating.forecast.model import BASIS_NAMES, ForecastModel
 from emberwatch.rating.forecast.outlook import hindcast_stations
 from emberwatch.rating.forecast.past import LEADS, Past
 from emberwatch.rating.forecast.records import hourly_readings
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.rate import as_records
-from emberwatch.scoring.leads import LeadSkill, skill_by_lead, time_blocks
+from emberwatch.scoring.leads import LeadSkill, skill_by_lead
+from emberwatch.scoring.periods import time_blocks
 from emberwatch.scoring.verdict import Verdict, judge
 from emberwatch.site import Site, Station
 
@@ -21,7 +22,7 @@ _MOST_ORIGINS = 200_000  # more are sampled: they would cost memory and barely n
 
 
 def evaluate_forecast(
-    model: ForecastModel, source: Any, station: Station | Site | None = None, *, since: date | None = None
+    model: ForecastModel, source: Any, station: Station | Site | None = None, *, since: date | str | None = None
 ) -> dict[str, Any]:
     """Forecast from every hour from `since` on, and score each lead. The result is ready for JSON."""
     pipeline, readings = hourly_readings(as_records(source, station, keep=model.rater.factors), model.rater)
@@ -40,21 +41,22 @@ def evaluate_forecast(
 
     scored = (truth > 0) & (outlook.rating > 0)
     rows = origins[scored.nonzero()[0]]
+    constant = constant_baselines(model.training.class_counts, len(rows))
     guesses = {
-        "commonest": np.full(len(rows), np.argmax(model.training.class_counts) + 1),
+        **constant,
         "fwi": ClassLimits().rate(past.rows.features).rating[rows],
         "persistence": baselines[0][scored],
         "yesterday": baselines[1][scored],
     }
     scores = compare(past, rows, truth[scored], outlook.rating[scored], outlook.probabilities[scored], guesses)
     lacking = shortfall(past, period, truth[scored])
-    beats_commonest = (scores["gains"]["commonest"]["low"] or 0) > 0
+    beats_constant = all((scores["gains"][name]["low"] or 0) > 0 for name in constant)
     verdict = judge(skill.overall, enough_data=not lacking)
-    verdict = Verdict.NO_SKILL if verdict is Verdict.SKILL and not beats_commonest else verdict
+    verdict = Verdict.NO_SKILL if verdict is Verdict.SKILL and not beats_constant else verdict
     return {
         "kind": model.kind,
         "verdict": verdict.value,
-        "verdict_words": f"{verdict.words}: {lacking or _reason(verdict, skill, beats_commonest)}.",
+        "verdict_words": f"{verdict.words}: {lacking or _reason(verdict, skill, beats_constant)}.",
         "about": model.summary().splitlines(),
         "notes": period.notes,
         **scores,
@@ -68,10 +70,10 @@ def _lead(skill: LeadSkill, lead: int, basis: str) -> dict[str, Any]:
     return {"lead_h": lead + 1, "basis": basis, "mae": errors, "skill": skill.cuts[lead].to_dict()}
 
 
-def _reason(verdict: Verdict, skill: LeadSkill, beats_commonest: bool) -> str:
+def _reason(verdict: Verdict, skill: LeadSkill, beats_constant: bool) -> str:
     better = "the better of persistence and yesterday"
     if verdict is not Verdict.SKILL:
-        return f"it is not clearly better than {better if beats_commonest else 'always giving the commonest class'}"
+        return f"it is not clearly better than {better if beats_constant else 'always giving one class'}"
     clear, worse = sum(cut.low > 0 for cut in skill.cuts), sum(cut.high < 0 for cut in skill.cuts)
     return (
         f"over all leads, its class error is {skill.overall.value:.0%} below {better}. "

@@ -8,7 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
-from emberwatch.rating.evaluation.comparison import BASELINE_WORDS, choose_period, compare, shortfall
+from emberwatch.rating.evaluation.comparison import (
+    BASELINE_WORDS,
+    choose_period,
+    compare,
+    constant_baselines,
+    shortfall,
+)
 from emberwatch.rating.forecast.past import Indices, Past
 from emberwatch.rating.labels import row_labels
 from emberwatch.rating.limits import ClassLimits
@@ -20,7 +26,7 @@ from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
 from emberwatch.weather.readings import DAY_US
 
 # Persistence and yesterday are shown too, but they read earlier labels, which a rating model must do without.
-_RIVALS = ("commonest", "fwi", "fwi_local")
+_SHOWN_ONLY = ("persistence", "yesterday")
 
 
 def evaluate_rating(
@@ -28,11 +34,11 @@ def evaluate_rating(
     source: Any,
     station: Station | Site | None = None,
     *,
-    since: date | None = None,
+    since: date | str | None = None,
     label: str | None = None,
     classes: Sequence[DangerClass] | None = None,
 ) -> dict[str, Any]:
-    """Score a rating model on the labelled rows from `since` on. Earlier rows warm it up. The result is ready for JSON."""
+    """Score a rating model on the labelled rows from `since` on. Earlier rows warm it up. The result suits JSON."""
     label = label_column(model, label)
     records = as_records(source, station, keep=(label, *model.factors))
     pipeline = Pipeline([record.station for record in records], model)
@@ -48,10 +54,14 @@ def evaluate_rating(
     scored = period.rows
     if unrated := ((labels > 0) & (rows.rating == 0) & (rows.time_us >= rows.time_us[scored].min())).sum():
         period.notes.append(f"Labelled rows that cannot be rated, left out: {unrated:,}.")
-    baselines = _baselines(past, labels, usable, scored, int(np.argmax(model.class_counts)) + 1)
+    baselines = _baselines(past, labels, usable, scored, model.class_counts)
     probabilities = None if rows.probabilities is None else rows.probabilities[scored]
     scores = compare(past, scored, labels[scored], rows.rating[scored], probabilities, baselines)
-    gains = {name: Estimate(*np.array([*scores["gains"][name].values()], float)) for name in _RIVALS}
+    gains = {
+        name: Estimate(*np.array([*scores["gains"][name].values()], float))
+        for name in baselines
+        if name not in _SHOWN_ONLY
+    }
     lacking = shortfall(past, period, labels[scored])
     verdict = judge(*gains.values(), enough_data=not lacking)
     return {
@@ -74,8 +84,10 @@ def label_column(model: Any, label: str | None) -> str:
     )
 
 
-def _baselines(past: Past, labels: NDArray[Any], usable: Indices, scored: Indices, commonest: int) -> dict[str, Any]:
-    rows = past.rows
+def _baselines(
+    past: Past, labels: NDArray[Any], usable: Indices, scored: Indices, counts: Sequence[int]
+) -> dict[str, Any]:
+    rows, constant = past.rows, constant_baselines(counts, len(scored))
     earlier = usable[rows.time_us[usable] < rows.time_us[scored].min()]
     # The FWI's limits give each class its share of the earlier labels. Without enough of those it sees the answers.
     learn = earlier if len(earlier) >= 30 else scored
@@ -83,10 +95,12 @@ def _baselines(past: Past, labels: NDArray[Any], usable: Indices, scored: Indice
     limits = np.where(shares < 1, np.quantile(rows.features["fwi"][learn], shares), np.inf)
     labelled = np.flatnonzero(labels)
     before = labelled[np.searchsorted(labelled, scored) - 1]
-    previous = np.where((before < scored) & (rows.station[before] == rows.station[scored]), labels[before], commonest)
+    previous = np.where(
+        (before < scored) & (rows.station[before] == rows.station[scored]), labels[before], constant["commonest"]
+    )
     day_before = past.row_at(scored, rows.time_us[scored, None] - DAY_US, among=labelled)[:, 0]
     return {
-        "commonest": np.full(len(scored), commonest),
+        **constant,
         "fwi": ClassLimits().rate(rows.features).rating[scored],
         "fwi_local": np.searchsorted(limits, rows.features["fwi"][scored]) + 1,
         "persistence": previous,
@@ -97,9 +111,9 @@ def _baselines(past: Past, labels: NDArray[Any], usable: Indices, scored: Indice
 def _reason(verdict: Verdict, lacking: str, scores: dict[str, Any], gains: dict[str, Estimate]) -> str:
     if lacking:
         return lacking
-    best = min(_RIVALS, key=lambda name: scores["baselines"][name]["mae"]["value"])
+    best = min(gains, key=lambda name: scores["baselines"][name]["mae"]["value"])
     if verdict is Verdict.NO_SKILL and gains[best].low > 0:
-        best = next(name for name in _RIVALS if not gains[name].low > 0)
+        best = next(name for name in gains if not gains[name].low > 0)
     hits = f"it hits {scores['model']['hits']['value']:.1%} of the labels"
     rival = f'"{BASELINE_WORDS[best]}" ({scores["baselines"][best]["hits"]["value"]:.1%})'
     if verdict is Verdict.SKILL:

@@ -22,9 +22,14 @@ _MEAN_HOURS = (2, 3, 8, 24, HISTORY_HOURS)
 _YEAR_US = 365.2425 * DAY_US
 _SEASON_TERMS, _CLOCK_TERMS = 4, 8
 _FORECAST = RAIN  # the variables before rain
-INPUTS = 7 * (1 + len(_MEAN_HOURS)) + _SEASON_TERMS + _CLOCK_TERMS
+_WEATHER_TERMS = 7
+INPUTS = _WEATHER_TERMS * (1 + len(_MEAN_HOURS)) + _SEASON_TERMS + _CLOCK_TERMS
 TERMS = INPUTS + 4 * (INPUTS - _CLOCK_TERMS) + 4 * _SEASON_TERMS + 1
 OUTPUTS = LEADS * _FORECAST
+
+# In standard deviations. The tight bound on the three-day mean keeps a spell that is hotter, drier or windier than
+# any in training from being pulled back to the climate that training knew.
+_BOUNDS = np.where(np.arange(INPUTS) < _WEATHER_TERMS, 2.0, 5.0)
 
 
 class LocalWeather(NamedTuple):
@@ -43,7 +48,7 @@ class LocalWeather(NamedTuple):
 
 
 def describe(past: Past, origins: Indices) -> Floats:
-    """The inputs, (origins, INPUTS): the weather now, its running means, the season and the time of day."""
+    """The inputs, (origins, INPUTS): the three-day mean, shorter means against it, the season and the time of day."""
     now = weather_terms(_weather_of(past, origins))
     totals, end = past.running_totals, past.closed_before(origins, 0)
     means = []
@@ -52,7 +57,8 @@ def describe(past: Past, origins: Indices) -> Floats:
         means.append((totals[end] - totals[start] + now) / (end - start + 1)[:, None])
     local_us = past.local_us(origins)
     waves = _waves(local_us / _YEAR_US, _SEASON_TERMS), _waves(local_us / DAY_US, _CLOCK_TERMS)
-    return np.hstack([now, now - means[0], *means[1:], *waves])
+    level = means.pop()
+    return np.hstack([level, now - level, now - means[0], *(mean - level for mean in means[1:]), *waves])
 
 
 def observed_changes(past: Past, origins: Indices) -> Floats:
@@ -86,7 +92,7 @@ def scaling_for(inputs: Floats, *, seasonal: bool) -> tuple[Floats, Floats]:
 
 def standardise(inputs: Floats, centre: Floats, gain: Floats) -> Floats:
     """Scale the inputs, bound them against wild extrapolation, and add a constant."""
-    return np.hstack([((inputs - centre) * gain).clip(-5, 5), np.ones((len(inputs), 1))], dtype=np.float32)
+    return np.hstack([((inputs - centre) * gain).clip(-_BOUNDS, _BOUNDS), np.ones((len(inputs), 1))], dtype=np.float32)
 
 
 def expand(scaled: Floats) -> Floats:

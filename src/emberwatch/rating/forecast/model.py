@@ -98,6 +98,8 @@ class ForecastModel:
             lines.append(f"{named} showed no skill, and will repeat that baseline.")
         if absent := [str(number) for number, count in enumerate(training.class_counts, start=1) if not count]:
             lines.append(f"Class {' and '.join(absent)} never occurred in training, so its chance is not calibrated.")
+        if getattr(self.rater, "verdict", None) not in (None, Verdict.SKILL):
+            lines.append(f"The rating model's own verdict, which no forecast can mend: {self.rater.verdict.words}.")
         return "\n".join(lines)
 
 

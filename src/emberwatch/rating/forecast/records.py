@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from emberwatch.errors import InputError
@@ -16,6 +15,7 @@ from emberwatch.rating.pipeline import Pipeline
 from emberwatch.rating.rate import as_records, readings_for
 from emberwatch.rating.rater import Rater
 from emberwatch.readers import StationRecord
+from emberwatch.scoring.periods import to_day
 from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
 from emberwatch.weather.flags import UNKNOWN
 from emberwatch.weather.frames import to_readings
@@ -31,7 +31,7 @@ def forecast(
     model: ForecastModel | Rater | None = None,
     weather: Any = None,
     hindcast: bool = False,
-    since: date | None = None,
+    since: date | str | None = None,
     hours: int = LEADS,
     blend: bool = True,
     classes: Sequence[DangerClass] | None = None,
@@ -51,7 +51,7 @@ def forecast(
     how: dict[str, Any] = {"model": history_model if ahead is None else None, "weather": ahead}
     if hindcast:
         past = Past.of(pipeline, readings)
-        origins = past.hourly[past.local_days(past.hourly) >= np.datetime64(since or date.min)]
+        origins = past.hourly[past.local_days(past.hourly) >= to_day(since or date.min)]
         if not 0 < len(origins) * max(hours, 1) <= MAX_HINDCAST_ROWS:
             limits = f"1 to {MAX_HINDCAST_ROWS:,}"
             raise InputError(f"This hindcast has {len(origins) * hours:,} rows, not {limits}.", fix="Change --since.")

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from emberwatch.errors import InputError
+from emberwatch.rating.examples import records_before
 from emberwatch.rating.forecast.calibration import fit_calibration
 from emberwatch.rating.forecast.local_weather import (
     Floats,
@@ -23,11 +24,12 @@ from emberwatch.rating.forecast.records import hourly_readings
 from emberwatch.rating.rate import as_records
 from emberwatch.rating.rater import Rater
 from emberwatch.scoring.classes import CLASS_COUNT
-from emberwatch.scoring.leads import LeadSkill, skill_by_lead, time_blocks
+from emberwatch.scoring.leads import LeadSkill, skill_by_lead
+from emberwatch.scoring.periods import time_blocks
 from emberwatch.scoring.splits import Fold, blocked_folds
 from emberwatch.scoring.verdict import judge
 from emberwatch.site import Site, Station
-from emberwatch.weather.readings import DAY_US, Readings
+from emberwatch.weather.readings import DAY_US
 
 MIN_DAYS = 21
 
@@ -36,19 +38,12 @@ _FOLDS = 4
 
 
 def train_forecast(
-    source: Any, station: Station | Site | None = None, *, model: Rater | None = None, until: date | None = None
+    source: Any, station: Station | Site | None = None, *, model: Rater | None = None, until: date | str | None = None
 ) -> ForecastModel:
     """Learn to forecast the classes of a rating model, or of the generic limits, from the hours before `until`."""
-    pipeline, readings = hourly_readings(as_records(source, station, keep=model.factors if model else ()), model)
+    records = records_before(as_records(source, station, keep=model.factors if model else ()), until)
+    pipeline, readings = hourly_readings(records, model)
     past = Past.of(pipeline, readings)
-    if until is not None:
-        readings = readings[past.local_days(np.arange(len(readings))) < np.datetime64(until)]
-        past = Past.of(pipeline, readings)
-    return fit_forecast(past, readings)
-
-
-def fit_forecast(past: Past, readings: Readings) -> ForecastModel:
-    """Train on everything that the pipeline made of whole records."""
     rated = past.hourly[past.rows.rating[past.hourly] > 0]
     _check_enough(past, rated)
     origins = np.sort(np.random.default_rng(0).permutation(rated)[:_MOST_ORIGINS])
@@ -67,9 +62,9 @@ def fit_forecast(past: Past, readings: Readings) -> ForecastModel:
 
 
 def _check_enough(past: Past, rated: Indices) -> None:
-    if (days := len(np.unique(past.local_days(rated)))) < MIN_DAYS or len(rated) < MIN_DAYS * 20:
+    if len(rated) < MIN_DAYS * 24:
         raise InputError(
-            f"Too few rows to train a forecast: {len(rated):,} rated hours on {days} days, and it needs {MIN_DAYS} days.",
+            f"Too few rows to train a forecast: {len(rated):,} rated hours, and it needs {MIN_DAYS} days of them.",
             fix="Give a longer record or a later --until. With --weather, `forecast` needs no training.",
         )
     if len(classes := np.unique(past.rows.rating[rated])) == 1:
