@@ -80,6 +80,7 @@ def main() -> None:
                 damage(values[start : start + length])
             _, seen = pipeline.advance(pipeline.start(), merge(Readings(readings.station, readings.time_us, values)))
             newly_flagged = ((seen.flags > CONFLICT) & (seen.flags != true.flags)).any(axis=1)
+            newly_flagged |= seen.state > true.state
             too_low = (seen.rating < true.rating) & (seen.state == OBSERVED)
             for start in starts:
                 span = too_low[start : start + length + AFTERMATH_ROWS]

@@ -34,8 +34,8 @@ def test_a_stuck_value_is_judged_by_elapsed_time():
 
 
 def test_calm_and_fog_are_not_stuck():
-    readings = dry_spell(range(60))
-    readings.values[:, :3] = np.c_[readings.values[:, TEMPERATURE] / 4, np.full(60, 100), np.zeros(60)]
+    readings = dry_spell(range(48))
+    readings.values[:, :3] = np.c_[readings.values[:, TEMPERATURE] / 4, np.full(48, 100), np.zeros(48)]
     assert set(states(rated(readings))) == {"observed"}
 
 

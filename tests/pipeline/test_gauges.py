@@ -75,6 +75,11 @@ def test_a_voided_false_rise_does_not_come_back():
     assert np.nansum(gauged("counter", [100, VOIDED_RAIN, 120, 120.2]).values[:, RAIN]) == 0.2
 
 
+def test_a_downpour_that_leaves_the_air_dry_casts_doubt_on_the_next_days():
+    rows = gauged("interval", [0, 10, *[0] * 73], start_hour=7)
+    assert states(rows) == ["observed", *["warming-up"] * 72, "observed", "observed"]
+
+
 def test_missing_rain_is_unknown_and_marks_the_rating_estimated():
     rows = gauged("interval", [0, np.nan, 0])
     assert np.isnan(rows.values[1, RAIN])

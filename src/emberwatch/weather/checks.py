@@ -15,8 +15,8 @@ from emberwatch.weather.gauges import GAUGE, GAUGE_KINDS, interval_rain
 from emberwatch.weather.readings import HOUR_US, HUMIDITY, NEVER_US, RAIN, TEMPERATURE, WIND, Readings
 from emberwatch.weather.rules import rules_for
 
-DRY_AIR_PCT = 30.0  # a downpour in drier air is suspect, and so is any rain in _PARCHED_AIR_PCT
-_PARCHED_AIR_PCT, _DOWNPOUR_MM = 20.0, 5.0
+# A downpour in dry air is suspect, and so is any rain in parched air.
+DOWNPOUR_MM, DRY_AIR_PCT, _PARCHED_AIR_PCT = 5.0, 30.0, 20.0
 
 _SENSOR = np.dtype(
     [
@@ -61,7 +61,7 @@ class Checks:
         return state
 
     def for_forecast(self, state: NDArray[Any]) -> "Checks":
-        """The checks for forecast weather, which may hold still, and whose rain is the interval's. Updates the state."""
+        """Checks for forecast weather, which may hold still and gives interval rain. Updates the state."""
         state["gauge"]["kind"] = GAUGE_KINDS["interval"]
         checks = copy.copy(self)
         checks.rules = self.rules.copy()
@@ -85,7 +85,7 @@ def _check(rules: Any, gauges: Any, sensors: Any, station: Any, time_us: Any, va
         for column in range(len(rules)):
             if column == RAIN:
                 value, flag = interval_rain(gauges[station[row]], time_us[row], values[row, column])
-                too_dry_pct = DRY_AIR_PCT if value >= _DOWNPOUR_MM else _PARCHED_AIR_PCT
+                too_dry_pct = DRY_AIR_PCT if value >= DOWNPOUR_MM else _PARCHED_AIR_PCT
                 is_daily = gauges[station[row]].usual_hours > 24  # a day's rain says nothing about noon's humidity
                 if flag == OK and value > 0 and values[row, HUMIDITY] < too_dry_pct and not is_daily:
                     flag = SUSPECT

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from emberwatch.compiled import kernel
 from emberwatch.errors import InputError
 from emberwatch.site import Station
-from emberwatch.weather.checks import DRY_AIR_PCT, Checked
+from emberwatch.weather.checks import DOWNPOUR_MM, DRY_AIR_PCT, Checked
 from emberwatch.weather.flags import FILLED, SUSPECT, UNTIMED
 from emberwatch.weather.readings import DAY_US, HOUR_US, HUMIDITY, NEVER_US, RAIN, WIND, Readings
 from emberwatch.weather.steps import PLACE, Steps
@@ -33,6 +33,7 @@ _CLOCK = np.dtype(
     ]
 )
 _CARRIED_US = 2 * HOUR_US
+_MOIST_AIR_PCT, _DOUBTED_US = 50.0, 3 * DAY_US
 _BEFORE_ANY_READING = (15.0, 50.0, 10.0)
 
 
@@ -103,10 +104,21 @@ def _step_end(place: Any, time_us: int) -> int:
 
 
 @kernel
-def _fill_steps(  # fmt: skip
-    clocks: Any, places: Any, station: Any, time_us: Any, values: Any, flags: Any, warming: Any,
-    step_station: Any, step_us: Any, fraction: Any, weather: Any, known: Any, reading: Any,
-) -> int:  # fmt: skip
+def _fill_steps(
+    clocks: Any,
+    places: Any,
+    station: Any,
+    time_us: Any,
+    values: Any,
+    flags: Any,
+    warming: Any,
+    step_station: Any,
+    step_us: Any,
+    fraction: Any,
+    weather: Any,
+    known: Any,
+    reading: Any,
+) -> int:
     count = 0
     for row in range(len(time_us)):
         clock, place, now_us = clocks[station[row]], places[station[row]], time_us[row]
@@ -131,6 +143,9 @@ def _fill_steps(  # fmt: skip
             count += 1
 
         _take(clock, now_us, values[row], flags[row])
+        if values[row, RAIN] >= DOWNPOUR_MM and values[row, HUMIDITY] < _MOIST_AIR_PCT and not place.daily:
+            # It may be real, so it may count, but the ratings that it lowers must not look sure.
+            clock.warm_us = max(clock.warm_us, now_us + _DOUBTED_US)
         closes = clock.closes_us == end_us and (place.daily or now_us == end_us)
         step_us[count], reading[count] = end_us if closes else now_us, row
         known[count] = _weather_at(clock, place, now_us, closes, weather[count])
