@@ -104,7 +104,7 @@ FWI_HOURLY = System(
     ),
     optional_inputs=("solar_wm2",),
     needs=("latitude", "longitude"),
-    assumes={"curing_pct": "that grass cures as on Canada's Boreal Plains (this affects only gfmc, gsi and gfwi)"},
+    assumes={"curing_pct": "the curing of Canada's Boreal Plains for gfmc, gsi and gfwi"},
     hourly_only=True,
     start=_start,
     carry=_carry,

@@ -30,8 +30,8 @@ def find_systems(names: str | Iterable[str] | None, *, hourly: bool) -> list[Sys
     """Look up systems, which a text may list with commas. None means the FWI System at the weather's own step."""
     if not names:
         return [FWI_HOURLY if hourly else FWI]
-    names = names.split(",") if isinstance(names, str) else names
-    found = {system.name: system for system in map(find_system, names)}
+    listed = (names if isinstance(names, str) else ",".join(names)).split(",")
+    found = {system.name: system for system in map(find_system, listed)}
     return list(found.values())
 
 

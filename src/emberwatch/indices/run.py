@@ -55,7 +55,7 @@ class Run:
     def notes(self, ground: Ground) -> list[str]:
         """Say what stands in for facts that were not given."""
         return [
-            f"{self.system.name} assumes {words}. If you know better, give {_how_to_set(name)}."
+            f"{self.system.name} assumes {words}. To change that, give {_how_to_set(name)}."
             for name, words in self.system.assumes.items()
             if np.isnan(getattr(ground, name)).all()
         ]
@@ -108,7 +108,7 @@ class Run:
 
 
 def _how_to_set(fact: str) -> str:
-    return f"--{fact.replace('_', '-')} or the setting {fact}"
+    return f"--{fact.replace('_', '-')} (the setting {fact})"
 
 
 @kernel

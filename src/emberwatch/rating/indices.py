@@ -5,8 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from emberwatch.rating.rate import as_records
+from emberwatch.indices.registry import find_systems
+from emberwatch.readers import StationRecord, read_stations
 from emberwatch.site import Site, Station
+from emberwatch.variables import BY_COLUMN
 from emberwatch.weather.frames import to_time_us
 from emberwatch.weather.table import station_indices
 
@@ -17,23 +19,41 @@ def index_table(
     *,
     systems: str | Sequence[str] | None = None,
     daily_summary: bool = False,
+    max_temperature: str | None = None,
+    snow_depth: str | None = None,
     on_note: Callable[[str], object] | None = None,
 ) -> pl.DataFrame:
     """Compute indices for some files, a polars or pandas frame, or what `read_station` returned.
 
     Gives `station`, `time`, a column for each index and `state`. Without `systems`, daily readings get the daily FWI
-    System and others get FWI2025. `on_note` is told of anything that had to be assumed.
+    System and others get FWI2025. `max_temperature` (°C) and `snow_depth` (cm) name further columns of the source.
+    `on_note` is told of anything that had to be assumed.
     """
-    records = as_records(source, station)
-    results = [station_indices(each.readings, each.station, systems, daily_summary=daily_summary) for each in records]
+    named = {"max_temperature_c": max_temperature, "snow_depth_cm": snow_depth}
+    further = {name: column for name, column in named.items() if column}
+    records = source if isinstance(source, list | tuple) else [source]
+    if not (records and isinstance(records[0], StationRecord)):
+        records = read_stations(source, station, keep=list(further.values()), needs=needs_of(systems))
+    tables, notes = [], []
+    for record in records:
+        readings = record.readings.with_columns(**further)
+        table, own_notes = station_indices(readings, record.station, systems, daily_summary=daily_summary)
+        tables.append(table)
+        notes += own_notes
     if on_note is not None:
-        for note in dict.fromkeys(note for _, notes in results for note in notes):
+        for note in dict.fromkeys(notes):
             on_note(note)
-    tables = [table for table, _ in results]
     if len({table.schema["time"] for table in tables}) > 1:
-        tables = [_dated_at_noon(table, each.station) for table, each in zip(tables, records, strict=True)]
+        tables = [_with_noon_for_dates(table, record.station) for table, record in zip(tables, records, strict=True)]
     return pl.concat(tables, how="diagonal")
 
 
-def _dated_at_noon(table: pl.DataFrame, station: Station) -> pl.DataFrame:
+def needs_of(systems: str | Sequence[str] | None) -> set[str]:
+    """Name what the readers must find. The location also settles the local hour at which a daily index is read."""
+    found = find_systems(systems, hourly=True)
+    variables = {BY_COLUMN[column].name for system in found for column in system.inputs}
+    return variables | {"location" for system in found if system.needs or system.hour is not None}
+
+
+def _with_noon_for_dates(table: pl.DataFrame, station: Station) -> pl.DataFrame:
     return table.with_columns(pl.Series("time", to_time_us(table["time"], station)).cast(pl.Datetime("us", "UTC")))

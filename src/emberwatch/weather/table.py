@@ -61,6 +61,8 @@ def station_indices(
         if absent := [name for name in run.system.inputs if (series.trust[name] == UNKNOWN).all()]:
             raise InputError(f'"{run.system.name}" needs {" and ".join(absent)}, and "{station.id}" has none to use.')
     table = _summary(runs[0], series) if daily_summary else _joined(runs, series)
+    if table.is_empty():
+        raise InputError(f'The readings of "{station.id}" are too few for a daily value.', fix="Use an hourly system.")
     classes = [name for name, column in INDEX_COLUMNS.items() if column.is_class and name in table.columns]
     table = table.select(
         pl.lit(station.id).alias("station"), pl.exclude("state"), _STATE_NAMES.gather(table["state"])
@@ -71,7 +73,9 @@ def station_indices(
 def _closed_series(frame: pl.DataFrame, station: Station) -> _Series:
     further = [name for name in FURTHER_INPUTS if name in frame.columns]
     readings = merge(to_readings([frame], [station], further))
-    checks, hours, places = Checks(len(further)), Hours(), places_of([station])
+    checks, hours = Checks(len(further)), Hours()
+    # Hours need only the clock, and some indices need no location.
+    places = places_of([station.model_copy(update={"latitude": 0, "longitude": 0})])
     checked = checks.advance(checks.start([station]), readings)
     steps, warming = hours.advance(hours.start([station]), places, readings, checked)
     if not (is_closed := steps.fraction == 0).all():
@@ -179,4 +183,7 @@ def _dates(local_us: Integers) -> pl.Series:
 def _stand_ins(system: System, series: _Series) -> list[str]:
     if not series.station.daily or system.hour in (None, 12):
         return []
-    return [f"{system.name} is defined at {system.hour}:00. The daily file's values are taken as they are."]
+    notes = [f"{system.name} is defined at {system.hour}:00. The daily file's values are taken as they are."]
+    if "max_temperature_c" in system.optional_inputs and "max_temperature_c" not in series.further:
+        notes.append("If another column holds the day's highest temperature, add --max-temperature COLUMN.")
+    return notes

@@ -1,0 +1,66 @@
+"""The options that `indices` and `grid` share."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from emberwatch.cli.option_groups import with_group
+from emberwatch.errors import InputError
+
+if TYPE_CHECKING:
+    from emberwatch.site import Station
+
+SYSTEMS_HELP = (
+    "fwi, fwi-hourly, hffmc, effis, bc, mcarthur, grassland, kbdi, fosberg, sharples, nesterov, angstrom. "
+    "The default is fwi for daily weather, else fwi-hourly."
+)
+Systems = Annotated[list[str] | None, typer.Option("--system", metavar="NAME,...", help=SYSTEMS_HELP)]
+
+
+def _option(description: str, metavar: str | None = None) -> Any:
+    return typer.Option(metavar=metavar, help=description, show_default=False)
+
+
+@dataclass(frozen=True)
+class IndexOptions:
+    """Each but the first is the setting of the same name under [station.indices]."""
+
+    start_codes: Annotated[str | None, _option("The codes before the first step (85,6,15).", "FFMC,DMC,DC")] = None
+    convention: Annotated[Literal["standard", "cffdrs"] | None, _option("The daily FWI's constant and bands.")] = None
+    season: Annotated[Literal["all-year", "temperature", "snow"] | None, _option("When the daily FWI pauses.")] = None
+    season_start_c: Annotated[float | None, _option("Three days above this open the season (12).", "°C")] = None
+    season_end_c: Annotated[float | None, _option("Three days below this close it (5).", "°C")] = None
+    overwinter: Annotated[bool | None, _option("Carry the DC through the winter, as by default.")] = None
+    carry_over: Annotated[float | None, _option("The autumn moisture that lasts until spring (0.75).", "SHARE")] = None
+    wetting_efficiency: Annotated[float | None, _option("The winter's rain that soaks in (0.75).", "SHARE")] = None
+    annual_rain_mm: Annotated[float | None, _option("Mean annual rain, for kbdi and mcarthur.", "MM")] = None
+    start_kbdi_mm: Annotated[float | None, _option("The soil's deficit before the first day (0).", "MM")] = None
+    curing_pct: Annotated[float | None, _option("The share of the grass that is dead.", "%")] = None
+    grass_load_t_ha: Annotated[float | None, _option("The grass's weight.", "T/HA")] = None
+    bc_region: Annotated[int | None, _option("British Columbia's danger region.", "1|2|3")] = None
+
+    def applied_to(self, station: "Station") -> "Station":
+        """Give the station with these options in place of its own settings."""
+        from pydantic import ValidationError
+
+        from emberwatch.site import IndexSettings, StartCodes
+
+        given = {name: value for name, value in vars(self).items() if value is not None and name != "start_codes"}
+        try:
+            update: dict[str, Any] = {"indices": IndexSettings(**vars(station.indices) | given)}
+            if self.start_codes is not None:
+                if len(codes := self.start_codes.split(",")) != 3:
+                    raise InputError("--start-codes takes the FFMC, DMC and DC.", fix="Write it like: 85,6,15")
+                update["start_codes"] = StartCodes.model_validate(
+                    dict(zip(StartCodes.model_fields, codes, strict=True))
+                )
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = str(first["loc"][0])
+            option = name.replace("_", "-") if name in given else f"start-codes, {name.upper()}"
+            raise InputError(f"--{option}: {first['msg']}.") from None
+        return station.model_copy(update=update)
+
+
+with_index_options = with_group(IndexOptions, "index_options")

@@ -1,0 +1,27 @@
+"""Options that several commands share, declared once as a dataclass."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+Command = Callable[..., None]
+
+
+def with_group(group: type, name: str) -> Callable[[Command], Command]:
+    """Give a command the dataclass's fields as options, which it receives as its one parameter `name`."""
+    shared = inspect.signature(group).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_options(**arguments: Any) -> None:
+            values = {option: arguments.pop(option) for option in shared}
+            command(**arguments, **{name: group(**values)})
+
+        own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != name]
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
+        with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return with_options
+
+    return decorate

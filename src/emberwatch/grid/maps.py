@@ -1,0 +1,106 @@
+"""A map of one day of a result."""
+
+from collections.abc import Hashable, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from emberwatch.errors import InputError
+from emberwatch.grid.sources import Finder
+from emberwatch.grid.time_axis import find_time_axis
+from emberwatch.indices.registry import find_column
+from emberwatch.indices.system import Column
+from emberwatch.site import DEFAULT_CLASSES
+
+_CLASS_COLOURS = ("#2e9e5b", "#3b82d6", "#f2c618", "#f28118", "#d92d20")
+_UNKNOWN_COLOUR = "#c9ccd1"
+_MOST_NAMED_STATIONS = 30
+
+
+def draw_map(result: xr.Dataset, path: str | PathLike[str], *, column: str = "fwi", time: str | None = None) -> None:
+    """Draw one column as a PNG, on its last day or at a given date or hour. Unknown cells are grey."""
+    from matplotlib.figure import Figure
+
+    index, finder = find_column(column), Finder(result, {}, {})
+    field, when = _one_day(result, index, time)
+    longitude, latitude = finder.find("lon"), finder.find("lat")
+    if longitude is None or latitude is None:
+        raise InputError("A map needs both latitude and longitude.")
+    places = {*result[longitude].dims, *result[latitude].dims}
+    if further := [dim for dim in field.dims if dim not in places]:
+        when += f", worst {' and '.join(map(str, further))}"
+        field = _worst(field, index, further)
+    x, y, values = (
+        each.transpose(*field.dims).values for each in xr.broadcast(result[longitude], result[latitude], field)
+    )
+
+    figure = Figure(figsize=(9, 6), dpi=130, layout="compressed")
+    axes, colours = figure.subplots(), _colours(index)
+    if values.ndim == 2 and min(values.shape) > 1 and np.isfinite(x + y).all():
+        if np.ptp(x) > 180 and np.abs(np.diff(x, axis=int(np.ptp(x[0]) > 180))).max() > 180:
+            x = (x + 180) % 360 - 180 if x.max() > 180 else x % 360  # the grid crosses its own meridian
+        drawn: Any = axes.pcolormesh(x, y, values, shading="nearest", **colours)
+    else:
+        size = min(160, max(12, 8000 / values.size))
+        drawn = axes.scatter(x, y, size, values, plotnonfinite=True, edgecolors="white", linewidths=0.5, **colours)
+        _name_stations(axes, field, x, y)
+    axes.set_aspect(1 / max(np.cos(np.radians(np.nanmean(y))), 0.2), "box" if values.ndim == 2 else "datalim")
+    axes.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
+    unknown = "  (grey: unknown)" if np.isnan(values).any() else ""
+    axes.set_title(f"{index.words[0].upper()}{index.words[1:]}\n{when}{unknown}", loc="left")
+    bar = figure.colorbar(drawn, label="" if index.unit == "1" else index.unit)
+    if "norm" in colours:
+        _label_classes(bar, index, colours["norm"].boundaries)
+    figure.savefig(path, format="png", bbox_inches="tight")
+
+
+def _one_day(result: xr.Dataset, index: Column, time: str | None) -> tuple[xr.DataArray, str]:
+    """Of hourly values, take each cell's worst, since the last hour may lie in the night."""
+    axis, values = find_time_axis(result), result[index.name]
+    hourly = axis.step_hours == 1
+    try:
+        steps = values.sel({axis.dim: slice(time, time)}) if time else values.tail({axis.dim: 24 if hourly else 1})
+        first, last = steps.indexes[axis.dim][[0, -1]].strftime("%Y-%m-%d %H:%M UTC" if hourly else "%Y-%m-%d")
+    except (KeyError, ValueError, TypeError, IndexError):
+        span = f"{axis.index[0].isoformat()[:16]} to {axis.index[-1].isoformat()[:16]}"
+        raise InputError(f'The map\'s time "{time}" is not among the times, which run from {span}.') from None
+    return _worst(steps, index, [axis.dim]), last if first == last else f"worst from {first} to {last}"
+
+
+def _worst(values: xr.DataArray, index: Column, dims: Sequence[Hashable]) -> xr.DataArray:
+    return values.max(dims) if index.danger > 0 else values.min(dims)
+
+
+def _colours(index: Column) -> dict[str, Any]:
+    import matplotlib
+    from matplotlib.colors import BoundaryNorm, ListedColormap
+
+    if len(index.limits) != len(_CLASS_COLOURS) - 1:
+        ramp = matplotlib.colormaps["YlOrRd" if index.danger > 0 else "YlOrRd_r"]
+        return {"cmap": ramp.with_extremes(bad=_UNKNOWN_COLOUR), "vmin": 0}
+    edges = [min(index.limits[0] - 1, 0), *index.limits, 2 * index.limits[-1]]
+    return {
+        "cmap": ListedColormap(_CLASS_COLOURS, bad=_UNKNOWN_COLOUR),
+        "norm": BoundaryNorm(edges, len(_CLASS_COLOURS)),
+    }
+
+
+def _label_classes(bar: Any, index: Column, edges: np.ndarray) -> None:
+    if index.is_class:
+        labels = ["1", "2", "3", "4", "5 or more"]
+    else:
+        ranges = [f"below {index.limits[0]:g}", *(f"from {limit:g}" for limit in index.limits)]
+        labels = [f"{each.name}\n{words}" for each, words in zip(DEFAULT_CLASSES, ranges, strict=True)]
+    bar.set_ticks((edges[:-1] + edges[1:]) / 2, labels=labels)
+    bar.ax.tick_params(which="both", length=0)
+
+
+def _name_stations(axes: Any, field: xr.DataArray, x: np.ndarray, y: np.ndarray) -> None:
+    axes.margins(0.15)
+    axes.grid(color="#e6e8eb")
+    axes.set_axisbelow(True)
+    if field.ndim == 1 and field.size <= _MOST_NAMED_STATIONS and field.dims[0] in field.coords:
+        for name, place in zip(field[field.dims[0]].values, zip(x, y, strict=True), strict=True):
+            axes.annotate(str(name), place, (0, 9), textcoords="offset points", ha="center", parse_math=False)

@@ -1,0 +1,134 @@
+"""Finding a dataset's weather by CF's names, and turning a piece of it into the project's units."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from emberwatch.errors import InputError
+from emberwatch.grid.units import EXAMPLES, Conversion, conversion
+from emberwatch.indices.ranges import within_range
+from emberwatch.indices.run import Run
+from emberwatch.indices.system import Floats, Values
+
+
+class Role(NamedTuple):
+    """Something that a variable can stand for: the column that it fills, and the names that it goes by."""
+
+    column: str
+    kind: str
+    names: tuple[str, ...]
+    standard_names: tuple[str, ...] = ()
+
+
+ROLES = {
+    "tas": Role("temperature_c", "temperature", ("t2m", "temperature", "temp"), ("air_temperature",)),
+    "hurs": Role("humidity_pct", "humidity", ("rh", "rh2m", "humidity"), ("relative_humidity",)),
+    "sfcWind": Role("wind_kmh", "speed", ("si10", "ws", "wind"), ("wind_speed",)),
+    "pr": Role("rain_mm", "rain", ("tp", "prbc", "precip", "prec", "rr", "rain"), (
+        "precipitation_flux", "precipitation_amount", "lwe_precipitation_rate", "lwe_thickness_of_precipitation_amount",
+        "rainfall_amount", "rainfall_flux", "thickness_of_rainfall_amount",
+    )),
+    "tasmax": Role("max_temperature_c", "temperature", ("tmax",)),
+    "snd": Role("snow_depth_cm", "depth", ("snow_depth", "sde"), ("surface_snow_thickness",)),
+    "rsds": Role("solar_wm2", "sunlight", (), ("surface_downwelling_shortwave_flux_in_air",)),
+    "tdps": Role("dew_point_c", "temperature", ("d2m",), ("dew_point_temperature",)),
+    "uas": Role("east_kmh", "speed", ("u10",), ("eastward_wind", "x_wind")),
+    "vas": Role("north_kmh", "speed", ("v10",), ("northward_wind", "y_wind")),
+    "lat": Role("latitude", "", ("nav_lat", "xlat"), ("latitude",)),
+    "lon": Role("longitude", "", ("nav_lon", "xlong"), ("longitude",)),
+}  # fmt: skip
+_ROLE_OF = {role.column: name for name, role in ROLES.items()}
+_MADE_FROM = {"hurs": ("tdps",), "sfcWind": ("uas", "vas")}
+
+
+class Source(NamedTuple):
+    """A variable of the dataset, and the way to the project's unit."""
+
+    name: str
+    unit: str
+    conversion: Conversion
+
+
+class Finder:
+    """Looks up variables by role. `variables` and `units` are the user's word, by role or by the variable's name."""
+
+    def __init__(self, dataset: xr.Dataset, variables: Mapping[str, str], units: Mapping[str, str]) -> None:
+        self.dataset, self.variables, self.units = dataset, variables, units
+        for role, name in variables.items():
+            if role not in ROLES:
+                raise InputError(f'"{role}" is not a role of a variable.', fix=f"Choose from: {', '.join(ROLES)}.")
+            if name not in dataset.variables:
+                raise InputError(f'there is no variable "{name}".', fix=self._listing())
+        if strays := [name for name in units if name not in ROLES and name not in dataset.variables]:
+            raise InputError(f'a unit is given for "{strays[0]}", which is not a variable.', fix=self._listing())
+
+    def find(self, role: str) -> str | None:
+        """Give the variable with the role's usual name, or else the only one with its standard name."""
+        if role in self.variables:
+            return self.variables[role]
+        column, _, aliases, standard_names = ROLES[role]
+        names = {str(name).casefold(): str(name) for name in self.dataset.variables}
+        if named := [names[alias] for alias in (role.casefold(), column, *aliases) if alias in names]:
+            return named[0]
+        found = [
+            str(name)
+            for name, variable in self.dataset.variables.items()
+            if variable.attrs.get("standard_name") in standard_names
+        ]
+        if len(found) > 1:
+            raise InputError(f"{' and '.join(found)} could each be {role}.", fix=f"Add: --variable {role}={found[0]}")
+        return found[0] if found else None
+
+    def sources(self, run: Run) -> dict[str, Source]:
+        """Give what a run reads, by column."""
+        sources = {}
+        for column in run.reads:
+            role = _ROLE_OF[column]
+            if run.hourly and role == "tasmax":
+                continue
+            parts = _MADE_FROM.get(role, ())
+            roles = (role,) if self.find(role) else parts if all(map(self.find, parts)) else ()
+            if not roles and column in run.system.inputs:
+                fix = f"{self._listing()} If it is one of them, add: --variable {role}=NAME"
+                raise InputError(f'"{run.system.name}" needs {role} ({ROLES[role].standard_names[0]}).', fix=fix)
+            sources |= {ROLES[each].column: self._source(each, 1 if run.hourly else 24) for each in roles}
+        return sources
+
+    def _source(self, role: str, step_hours: int) -> Source:
+        name, kind = str(self.find(role)), ROLES[role].kind
+        variable = self.dataset.variables[name]
+        if variable.dtype.kind not in "fiu":
+            raise InputError(f'"{name}" does not hold numbers.')
+        unit = self.units.get(role) or self.units.get(name) or str(variable.attrs.get("units", "")).strip()
+        if (found := conversion(kind, unit, step_hours)) is None:
+            problem = f'"{unit}" is not a unit that "{name}" can have.' if unit else f'"{name}" has no units.'
+            raise InputError(problem, fix=f"Set its units, or add --unit {name}=UNIT with {EXAMPLES[kind]}.")
+        return Source(name, unit, found)
+
+    def _listing(self) -> str:
+        return f"The variables are: {', '.join(map(str, self.dataset.data_vars))}."
+
+
+def to_weather(sources: Mapping[str, Source], pieces: Mapping[str, NDArray[Any]]) -> Values:
+    """Convert and check (steps, cells) pieces."""
+    weather = {}
+    for column, (name, unit, (scale, offset)) in sources.items():
+        values = np.multiply(pieces[column], scale, dtype=np.float64, order="C")
+        if offset:
+            values += offset
+        label = f'"{name}", read as {unit},'
+        fix = f"If its unit is another, add --unit {name}=UNIT (1 for a fraction). Missing values need a _FillValue."
+        weather[column] = within_range(column, values, label=label, fix=fix)
+    if "east_kmh" in weather:
+        weather["wind_kmh"] = np.sqrt(weather.pop("east_kmh") ** 2 + weather.pop("north_kmh") ** 2)
+    if "dew_point_c" in weather:
+        log_humidity = _magnus(weather.pop("dew_point_c")) - _magnus(weather["temperature_c"])
+        weather["humidity_pct"] = 100 * np.exp(np.minimum(log_humidity, 0))
+    return weather
+
+
+def _magnus(temperature_c: Floats) -> Floats:
+    return 17.625 * temperature_c / (243.04 + temperature_c)

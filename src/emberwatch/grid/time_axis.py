@@ -1,0 +1,74 @@
+"""A dataset's time axis: found, checked, and continued from an earlier run. Any CF calendar will do."""
+
+import re
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from emberwatch.errors import InputError
+from emberwatch.indices.system import DAY_US, HOUR_US, Integers
+
+_MINUTE_US = 60_000_000
+
+
+class TimeAxis(NamedTuple):
+    dim: str
+    index: Any  # a pandas or cftime index
+    time_us: Integers  # on the standard calendar
+    step_hours: int | None  # None for a single step
+
+    def after(self, last_time: str, step_hours: int) -> int:
+        """Give the position of the step that follows an earlier run's last."""
+        fields = map(int, re.findall(r"\d+", last_time)[:6])
+        following = type(self.index[0])(*fields) + timedelta(hours=step_hours)
+        position = round((following - self.index[0]) / timedelta(hours=step_hours), 2)
+        if self.step_hours not in (None, step_hours):
+            raise InputError(f"the earlier run had a step of {step_hours} h, and this one has {self.step_hours} h.")
+        if position >= len(self.index):
+            raise InputError(f"nothing here is later than the earlier run, which ended at {last_time}.")
+        if position < 0 or position % 1:
+            problem = f"the earlier run ended at {last_time}, and this weather starts at {self.index[0].isoformat()}."
+            raise InputError(problem, fix=f"Give weather that includes {following.isoformat()}.")
+        return int(position)
+
+
+def find_time_axis(dataset: xr.Dataset) -> TimeAxis:
+    """Give the dimension of dates, which must rise by exactly an hour or a day."""
+    dims = [
+        str(name)
+        for name, index in dataset.xindexes.items()
+        if dataset.variables[name].dtype.kind == "M" or isinstance(index.to_pandas_index(), xr.CFTimeIndex)
+    ]
+    if len(dims) != 1 and "time" not in dims:
+        fix = 'Give it one coordinate named time, with units such as "days since 2000-01-01".'
+        raise InputError("there is no single dimension of dates.", fix=fix)
+    dim = "time" if "time" in dims else dims[0]
+    index = dataset.xindexes[dim].to_pandas_index()
+    if len(index) == 0 or index.hasnans:
+        raise InputError(f'"{dim}" is empty or has missing times.')
+    is_standard = not isinstance(index, xr.CFTimeIndex)
+    elapsed_us = index.values.astype("datetime64[us]").view(np.int64) if is_standard else index.asi8
+    # Times stored as fractions of a day are a little off.
+    elapsed_us = (elapsed_us + _MINUTE_US // 2) // _MINUTE_US * _MINUTE_US
+    return TimeAxis(dim, index, elapsed_us if is_standard else _on_standard_calendar(index), _step(index, elapsed_us))
+
+
+def _step(index: Any, elapsed_us: Integers) -> int | None:
+    steps_us = np.diff(elapsed_us)
+    if len(steps_us) == 0:
+        return None
+    usual_us = HOUR_US if (steps_us == HOUR_US).any() else DAY_US
+    if len(wrong := np.flatnonzero(steps_us != usual_us)):
+        problem = f"the time axis goes from {index[wrong[0]].isoformat()} to {index[wrong[0] + 1].isoformat()}."
+        fix = "It must rise by exactly one hour or one day. Sort it, drop repeats, and fill gaps with missing values."
+        raise InputError(problem, fix=fix)
+    return usual_us // HOUR_US
+
+
+def _on_standard_calendar(index: Any) -> Integers:
+    """Keep each time's month and hour. A day that the month lacks, such as 30 February, becomes its last."""
+    month = (12 * (index.year - 1970) + index.month - 1).astype("datetime64[M]")
+    date = np.minimum(month.astype("datetime64[D]") + (index.day - 1), (month + 1).astype("datetime64[D]") - 1)
+    return date.view(np.int64) * DAY_US + index.hour * HOUR_US

@@ -1,0 +1,30 @@
+"""Made-up grids."""
+
+import numpy as np
+import xarray as xr
+
+from tests.indices.weather import days, hours, made_up
+
+
+def made_up_grid(steps=60, rows=3, columns=4, *, hourly=False):
+    weather = made_up((steps, rows, columns), hourly=hourly)
+    dims = ("time", "lat", "lon")
+    return xr.Dataset(
+        {
+            "tas": (dims, weather["temperature_c"], {"units": "degC"}),
+            "hurs": (dims, weather["humidity_pct"], {"units": "%"}),
+            "sfcWind": (dims, weather["wind_kmh"], {"units": "km/h"}),
+            "pr": (dims, weather["rain_mm"], {"units": "mm/h" if hourly else "mm/day"}),
+        },
+        {
+            "time": (hours(steps) if hourly else days(steps, "2021-04-01")).astype("datetime64[ns]"),
+            "lat": ("lat", np.linspace(-40, 50, rows), {"units": "degrees_north"}),
+            "lon": ("lon", np.linspace(-120, 150, columns), {"units": "degrees_east"}),
+        },
+    )
+
+
+def assert_same(found, expected):
+    """Equal values and coordinates, whatever state and order of dimensions each has."""
+    found, expected = (each.reset_coords(drop=True) for each in (found, expected))
+    xr.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-12, check_dim_order=False)
