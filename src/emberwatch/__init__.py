@@ -12,6 +12,7 @@ _HOMES = {
     "load_site": "site",
     "read_station": "readers",
     "read_stations": "readers",
+    "clean": "readers.cleaning",
     "rate": "rating.rate",
     "index_table": "rating.indices",
     "forecast": "rating.forecast.records",

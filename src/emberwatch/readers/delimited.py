@@ -15,7 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
-from emberwatch.readers.header import Header, Row, check_width, find_header
+from emberwatch.readers.header import Header, NoTableError, Row, check_width, find_header
 
 SPACES = " "
 
@@ -57,14 +57,14 @@ class Layout:
         """Work it out from a file's first lines."""
         lines = _first_lines(head)
         if not any(line.strip() for line in lines):
-            raise InputError("the file is empty.", file=file)
+            raise NoTableError("the file is empty.", file=file)
         if sum(line.count("\0") for line in lines[:3]) > 2:
             raise InputError("it is not a table of text.", file=file, fix="Convert a logger's binary file to text first.")
         separator = _separator(lines)
         check_width(max(line.count(separator) for line in lines) if separator != SPACES else 0, file)
         rows, starts = _aligned_rows(lines) if separator == SPACES else _rows(lines, separator)
         if not any(map(any, rows)):
-            raise InputError("the file is empty.", file=file)
+            raise NoTableError("the file is empty.", file=file)
         header = find_header(rows, file)
         width = len(header.columns)
         widths = Counter(len(row) for row in header.sample if not any(row[width:]) and len(row) >= width)

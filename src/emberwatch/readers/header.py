@@ -20,6 +20,10 @@ _FACT = re.compile(r"#*\s*([^:=]+?)\s*[:=]\s*(.*)")
 _SAMPLE_ROWS = 50
 
 
+class NoTableError(InputError):
+    """A file holds no table, or no rows. Beside other files it is passed over."""
+
+
 class Column(NamedTuple):
     """A column's name, and what further header rows say of it."""
 
@@ -56,7 +60,9 @@ class Header:
         if name in self.names:
             return name
         key = words.name_key(name)
-        return next((real for real in self.names if key and words.name_key(real) == key), None)
+        alike = [real for real in self.names if words.name_key(real) == key]
+        without_unit = [real for real in self.names if words.name_key(re.split(r"[,(\[]", real)[0]) == key]
+        return alike[0] if key and alike else without_unit[0] if key and len(without_unit) == 1 else None
 
     def find(self, name: str) -> str:
         """A column's real name, or an error that lists the columns."""
@@ -66,7 +72,7 @@ class Header:
 
     def listing(self) -> str:
         """The names, for a message."""
-        return ", ".join(name[:60] for name in self.names[:40]) + (", …" if len(self.columns) > 40 else "")
+        return ", ".join(f'"{name[:40]}"' for name in self.names[:40]) + (", …" if len(self.columns) > 40 else "")
 
 
 def find_header(rows: Sequence[Row], file: str | None) -> Header:
@@ -76,7 +82,7 @@ def find_header(rows: Sequence[Row], file: str | None) -> Header:
     if known := formats.by_first_cell(rows[first][0]):
         data_row = first + 1 + len(known.header_rows)
         if len(rows) < data_row:
-            raise InputError(f"it ends within its {known.name} header.", file=file)
+            raise NoTableError(f"it ends within its {known.name} header.", file=file)
         layers = rows[first + 1 : data_row]
         facts = dict(zip(known.first_row, rows[first], strict=False))
         return Header(_columns(*layers), _sample(rows[data_row:]), known, facts, first + 1, data_row, file)
@@ -116,14 +122,15 @@ def _names_row(rows: Sequence[Row], file: str | None) -> int:
         if candidates and data_run >= (3 if usual_figures > 1 else 20):
             break
     if not candidates:
-        raise InputError("it has no row of column names.", file=file, fix="Add one above the data.")
+        raise NoTableError("it has no row of column names.", file=file, fix="Add one above the data.")
     if not usual_figures:
         return next((position for position in candidates if len(rows[position]) >= width), candidates[0])
 
-    def likeness(position: int) -> tuple[bool, bool, int, int]:
+    def likeness(position: int) -> tuple[int, ...]:
         row = rows[position]
         known = sum(not words.MEASURED.isdisjoint(w) or not words.TIME.isdisjoint(w) for w in map(words.split_words, row))
-        return _filled(row) > width / 2, not _is_units_row(row), known - _figures(row), len(set(row) - {""})
+        fit = -abs(_filled(row) - width)
+        return _filled(row) > width / 2, not _is_units_row(row), known > 0, fit, known, len(set(row) - {""})
 
     return max(candidates, key=likeness)
 

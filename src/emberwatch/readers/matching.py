@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from emberwatch.readers import words
 from emberwatch.readers.header import Column, Header
-from emberwatch.variables import VARIABLES, Unit, Variable
+from emberwatch.variables import BY_NAME, VARIABLES, Unit, Variable
 from emberwatch.variables.units import unit_key
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]|,\s+([^,(\[]+?)\s*(?=[(\[]|$)")
@@ -26,10 +26,16 @@ class Candidate(NamedTuple):
     unit_text: str = ""  # a stated unit that is not understood, or contradicts the name
     height_m: float | None = None
     is_doubtful: bool = False
+    is_settled: bool = False  # named by the user, the project or a known format
 
     def says(self, any_of: frozenset[str]) -> bool:
         """Whether its name has one of some words."""
         return not any_of.isdisjoint(self.words)
+
+
+def is_own_name(name: str, variable: Variable) -> bool:
+    """Whether a column has the project's name for a variable. `Wind kmh` has; `Wind (km/h)` only states a unit."""
+    return re.sub(r"[ _-]", "", name).casefold() == variable.column.replace("_", "")
 
 
 def describe(column: Column, variable: Variable, header: Header) -> Candidate:
@@ -47,15 +53,16 @@ def describe(column: Column, variable: Variable, header: Header) -> Candidate:
         unit = named_unit
     elif named_unit and named_unit.scale != unit.scale and variable.name == "wind":
         unit, unit_text = None, f"{unit.name} in its unit, but {named_unit.name} in its name"
-    height_m = 10.0 if words.name_key(column.name) == "windkmh" else _height_m(name_words)
+    height_m = 10.0 if is_own_name(column.name, BY_NAME["wind"]) else _height_m(name_words)
     return Candidate(column.name, (*name_words, *words.split_words(column.statistic)), unit, unit_text, height_m)
 
 
 def find_candidates(header: Header, variable: Variable) -> list[Candidate]:
     """The columns that may hold a variable. The project's own name for it, or a known format's, settles the matter."""
-    for known in (variable.column, header.format.columns.get(variable.name)):
-        if known and (name := header.lookup(known)):
-            return [describe(header.columns[header.names.index(name)], variable, header)]
+    known = header.format.columns.get(variable.name, "").casefold()
+    for column in header.columns:
+        if is_own_name(column.name, variable) or column.name.casefold() == known:
+            return [describe(column, variable, header)._replace(is_settled=True)]
     aliases = set(f"{variable.aliases.sure} {variable.aliases.vague}".split())
     named = (column for column in header.columns if not aliases.isdisjoint(words.split_words(column.name[:200])))
     return [candidate for column in named if (candidate := _judge(column, variable, header))]
@@ -89,6 +96,8 @@ def _judge(column: Column, variable: Variable, header: Header) -> Candidate | No
     sure, vague, confirming = (frozenset(text.split()) for text in (aliases.sure, aliases.vague, aliases.confirming))
     labels = words.split_words("".join(re.findall(r"LBL:.*", column.name)))
     decoys = (words.NOT_A_MEASUREMENT | frozenset(aliases.decoys.split())) - {"sensor" * _is_numbered_sensor(candidate)}
+    if candidate.says(confirming):
+        decoys = frozenset(word for word in decoys if len(word) > 1 or not word.isascii())  # "u" is then no component
     if candidate.says(decoys) or not decoys.isdisjoint(labels) or re.search(r"WVc\([2-9]", column.name, re.I):
         return None
     if not candidate.says(sure | vague) or (candidate.unit is None and _has_other_unit(column, variable)):
@@ -96,13 +105,16 @@ def _judge(column: Column, variable: Variable, header: Header) -> Candidate | No
     is_sure = candidate.says(sure) or candidate.says(confirming)
     if not is_sure and not variable.required:
         return None
-    if any(len(word) > 2 for word in (sure | vague).intersection(candidate.words)):
+    is_spelled_out = any(len(word) > 2 or not word.isascii() for word in (sure | vague).intersection(candidate.words))
+    if is_spelled_out:
         vague = frozenset(word for word in vague if len(word) > 1)  # the U of "Humidity_U" tells sensors apart
     understood = sure.union(vague, confirming, words.FILLER, words.MEAN, words.HIGHEST, words.LOWEST, {"sensor"})
     outside = words.split_words(_BRACKETS.sub(" ", _SERIAL_NUMBERS.sub("", words.plain(column.name))))
     strange = [w for w in candidate.words if w in outside and w not in understood and not w[0].isdigit()]
     names_another = any(word in words.MEASURED and len(word) > 2 for word in strange)
-    is_initial = candidate.unit is None and all(len(word) <= 2 and word.isascii() for word in vague.intersection(candidate.words))
+    is_initial = candidate.unit is None and not is_spelled_out
+    if is_initial and strange and not is_sure:
+        return None
     return candidate._replace(is_doubtful=names_another or (not is_sure and (bool(strange) or is_initial)))
 
 

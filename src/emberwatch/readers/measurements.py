@@ -9,7 +9,7 @@ from emberwatch.readers.clock import usual_step_us
 from emberwatch.readers.matching import Candidate, best_candidates
 from emberwatch.readers.numbers import Numbers
 from emberwatch.readers.parts import Part
-from emberwatch.readers.rain import cumulative_look, stated_gauge
+from emberwatch.readers.rain import cumulative_look, is_impossible_counter, stated_gauge
 from emberwatch.variables import VARIABLES, Unit, Variable, wind_factor_to_10m
 from emberwatch.weather.readings import DAY_US
 
@@ -42,24 +42,20 @@ def _choose(part: Part, variable: Variable) -> tuple[Candidate, Numbers] | None:
     candidates = part.plan.candidates.get(variable.name, [])
     if not candidates:
         return None
-    if variable.name in part.station.columns or len(candidates) == 1 and part.table.header.lookup(variable.column):
+    if candidates[0].is_settled:
         return candidates[0], _numbers(part, variable, candidates[0])
-    usable = [c for c in candidates if best_candidates([c], variable, daily=part.is_daily) or _is_formats(part, c)]
+    usable = [c for c in candidates if best_candidates([c], variable, daily=part.is_daily)]
     numbers = {candidate.name: _numbers(part, variable, candidate) for candidate in usable}
     if part.whole:
         filled = [c for c in usable if numbers[c.name].values.count() and not c.is_doubtful]
         usable = filled or [c for c in usable if numbers[c.name].values.count() >= len(numbers[c.name].unreadable)]
-    best = usable if len(usable) == 1 else best_candidates(usable, variable, daily=part.is_daily)
+    best = best_candidates(usable, variable, daily=part.is_daily)
     if len(best) > 1 or (best and best[0].is_doubtful):
         names = [candidate.name for candidate in best]
         listed = " or ".join(f'"{name}"' for name in names[:8])
         why = f"{variable.words} may be in {listed}" + ("" if len(best) > 1 else ", but its name leaves doubt")
         part.ask(f"columns.{variable.name}", why, *names)
     return (best[0], numbers[best[0].name]) if best else None
-
-
-def _is_formats(part: Part, candidate: Candidate) -> bool:
-    return candidate.name in map(part.table.header.lookup, part.table.header.format.columns.values())
 
 
 def _numbers(part: Part, variable: Variable, candidate: Candidate) -> Numbers:
@@ -94,6 +90,9 @@ def _convert(part: Part, variable: Variable, column: Candidate, numbers: Numbers
     unit = variable.units[0] if is_cleaned else _unit(part, variable, column, numbers)
     if variable.name == "rain":
         unit = _gauge(part, variable, column, unit, values)
+        if unit and part.found.get("rain_gauge") == "counter" and is_impossible_counter(part.time_us, values.to_numpy()):
+            part.note(f'"{column.name}" climbs faster than any rain, so it counts as missing. Check the logger\'s program.')
+            values = values.clear(len(values))
     if unit is not None:
         part.found["units"][variable.name] = unit.name
         values = unit.convert(values)

@@ -23,7 +23,7 @@ _READABLE_US = (-170 * 365 * DAY_US, 230 * 365 * DAY_US)  # about the years 1800
 _DAYS_THAT_SHOW_A_DAILY_FILE = 7
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     """A table being read for a station. `found` gathers the settings that the table itself states."""
 
@@ -75,6 +75,7 @@ def read_place(part: Part) -> None:
             continue
         if 0 < abs(degrees) <= bound:
             part.found[fact] = degrees
+    part.found["daily_means"] = stated_fact(part.table.header, part.plan, "daily_means") == "true"
     zone = (stated_fact(part.table.header, part.plan, "timezone") or "").lstrip("'")
     for spelling in (zone, f"+{zone}") if zone else ():
         try:

@@ -17,6 +17,7 @@ FACTS = {
     "latitude": "latitude lat latitudey latitudedeg latitud breite 纬度",
     "longitude": "longitude lon long lng longitudex longitudedeg longitud lange 经度",
     "timezone": "timezone tz utcoffset",
+    "daily_means": "dailymeans",
 }
 
 
@@ -44,13 +45,14 @@ def make_plan(header: Header, station: Station, keep: Sequence[str] = ()) -> Pla
     """Match a header's columns. Cleaned readings are read as they are, whatever the logger's settings."""
     is_cleaned = header.format is formats.CLEANED
     named = {} if is_cleaned else station.columns
+    taken = set(map(header.lookup, named.values()))
     candidates, absent, measured = {}, {}, {}
     for variable in VARIABLES:
         if variable.name not in named:
-            found = find_candidates(header, variable)
-            candidates[variable.name] = [c for c in found if header.lookup(c.name) not in map(header.lookup, named.values())]
+            candidates[variable.name] = [found for found in find_candidates(header, variable) if found.name not in taken]
         elif name := header.lookup(named[variable.name]):
-            candidates[variable.name] = [describe(header.columns[header.names.index(name)], variable, header)]
+            column = header.columns[header.names.index(name)]
+            candidates[variable.name] = [describe(column, variable, header)._replace(is_settled=True)]
         elif named[variable.name]:
             absent[variable.name] = named[variable.name]
         if is_cleaned and (flags := header.lookup(variable.column + formats.FLAG_SUFFIX)):

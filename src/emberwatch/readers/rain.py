@@ -60,6 +60,13 @@ def cumulative_look(time_us: Times, rain: Amounts, *, beyond_doubt: bool = False
     return None if not is_total else "daily" if resets_daily else "counter"
 
 
+def is_impossible_counter(time_us: Times, rain: Amounts) -> bool:
+    """Whether a counter climbs faster for days than any rain falls, as when a logger sums it at every scan."""
+    order = np.argsort(time_us, kind="stable")
+    rises = np.sort(np.diff(np.fmax.accumulate(np.nan_to_num(rain[order]))))[:-2]  # a leap or two may be faults
+    return bool(rises.sum() > max(1500, 300 * np.ptp(time_us) / DAY_US))
+
+
 def beyond_other_table(time_us: Times, rain: Amounts, other_us: Times, other_rain: Amounts) -> Amounts:
     """What a table's amounts add to those of a finer table of the same gauge: nothing where that one has readings."""
     other_us, first = np.unique(other_us[other_rain >= 0], return_index=True)

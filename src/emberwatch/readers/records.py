@@ -56,6 +56,11 @@ def join_parts(station: Station, parts: list[Part], needs: Collection[str], keep
     left_out = list({gap.setting: gap for part in used for gap in part.left_out}.values())
     notes = [*_choices(used), *(note for part in parts for note in part.notes)]
     notes += [f"Left out: {gap.why}. To read it, add {gap.option}." for gap in left_out]
+    notes += [
+        f'{part.table.file}: it has no column "{column}", so it gives no {BY_NAME[name].words}.'
+        for part in used
+        for name, column in part.plan.absent.items()
+    ]
     if settled.daily_means:
         notes.append("Daily means or extremes stand in for noon weather. Means make the rating too low on dry afternoons.")
     origins = [(part.table.file, part.table.lines) for part in used]
@@ -73,11 +78,10 @@ def _settled(station: Station, parts: list[Part]) -> Station:
     for part in reversed(parts):
         found |= {setting: value for setting, value in part.found.items() if value}
     update = {setting: value for setting, value in found.items() if getattr(station, setting) in (None, False, {})}
-    update |= {
-        table: {name: value for part in reversed(parts) for name, value in part.found[table].items()}
-        for table in ("columns", "units")
-    }
-    update["columns"] = station.columns | update["columns"]
+    for table in ("columns", "units"):
+        pairs = list(dict.fromkeys(pair for part in parts for pair in part.found[table].items()))
+        counts = Counter(name for name, _ in pairs)
+        update[table] = getattr(station, table) | {name: value for name, value in pairs if counts[name] == 1}
     update["latitude"] = found.get("latitude") if station.latitude is None else station.latitude
     update["longitude"] = found.get("longitude") if station.longitude is None else station.longitude
     gauges = {part.found["rain_gauge"]: part.table.file for part in parts if "rain_gauge" in part.found}
@@ -128,12 +132,9 @@ def _choices(parts: list[Part]) -> list[str]:
 
 def _drop_daily_summaries(parts: list[Part]) -> None:
     """Beside a logger's readings, its table of days would count the same rain again."""
-    has_weather = [any(name in BY_COLUMN for name in part.values) for part in parts]
-    has_readings = any(weather and not part.is_daily for part, weather in zip(parts, has_weather, strict=True))
-    for part, weather in zip(parts, has_weather, strict=True):
-        if any(has_weather) and not weather and not any(name in part.values for name in part.plan.kept):
-            part.drop(np.ones(len(part.time_us), np.bool_), "its table has no weather columns")
-        elif has_readings and part.is_daily:
+    has_readings = any(not part.is_daily for part in parts)
+    for part in parts:
+        if has_readings and part.is_daily:
             part.drop(np.ones(len(part.time_us), np.bool_), "is a day's summary beside more frequent readings")
 
 
@@ -146,7 +147,7 @@ def _check_one_logger(parts: list[Part]) -> None:
             first, last = spans.get(logger := (facts["station"], facts["serial"]), (part.time_us[0],) * 2)
             spans[logger] = (min(first, part.time_us.min()), max(last, part.time_us.max()))
     for (one, (first, last)), (other, (start, end)) in combinations(spans.items(), 2):
-        if one[0] != other[0] and one[1] != other[1] and min(last, end) - max(first, start) > 2 * DAY_US:
+        if one[1] != other[1] and min(last, end) - max(first, start) > 2 * DAY_US:
             raise InputError(
                 f'The loggers "{one[0]}" and "{other[0]}" ran at the same time, so they may be two stations.',
                 fix="Read them one by one, or give each station its `files` in a site file: emberwatch init writes one.",
@@ -155,13 +156,13 @@ def _check_one_logger(parts: list[Part]) -> None:
 
 def _drop_repeats(parts: list[Part], station: Station) -> None:
     """Where a finer table has the same variable, a coarser one yields, so that no rain counts twice."""
-    steps = {id(part): clock.usual_step_us(part.time_us) for part in parts}
+    steps = {part: clock.usual_step_us(part.time_us) for part in parts}
     usual = Counter(steps.values()).most_common(1)[0][0]
-    ranked = sorted(parts, key=lambda part: (steps[id(part)] or usual, part.time_us.min(), -len(part.time_us)))
-    spans = {id(part): (part.time_us.min(), part.time_us.max()) for part in parts}
+    ranked = sorted(parts, key=lambda part: (steps[part] or usual, part.time_us.min(), -len(part.time_us)))
+    spans = {part: (part.time_us.min(), part.time_us.max()) for part in parts}
     for finer, coarser in combinations(ranked, 2):
-        fine_step, step = (steps[id(part)] or usual for part in (finer, coarser))
-        (first, last), (start, end) = spans[id(finer)], spans[id(coarser)]
+        fine_step, step = (steps[part] or usual for part in (finer, coarser))
+        (first, last), (start, end) = spans[finer], spans[coarser]
         if first > end or last <= start - step:
             continue
         is_shared = np.isin(coarser.time_us, finer.time_us)

@@ -12,13 +12,13 @@ from emberwatch.errors import InputError
 from emberwatch.readers import words
 from emberwatch.readers.delimited import SetAside
 from emberwatch.readers.gaps import GapsError
-from emberwatch.readers.header import Header
+from emberwatch.readers.header import Header, NoTableError
 from emberwatch.readers.measurements import read_measurements
 from emberwatch.readers.parts import Part, read_place, read_times
 from emberwatch.readers.plan import FACTS, Plan, fact_columns, make_plan
 from emberwatch.readers.records import StationRecord, join_parts
 from emberwatch.readers.sources import expand
-from emberwatch.readers.table import NoRowsError, Selection, Table, read_table
+from emberwatch.readers.table import Selection, Table, read_table
 from emberwatch.site import Site, Station
 from emberwatch.variables import COLUMNS, VARIABLES
 
@@ -71,17 +71,21 @@ def survey(
     """Read as far as possible, and leave what is open in each record's `gaps`. Such readings are not fit to use."""
     owners = Owners(Station() if settings is None else settings, station_id, keep)
     parts: list[Part] = []
-    empty: list[NoRowsError] = []
+    empty: list[NoTableError] = []
     for source in expand(sources):
         try:
             table = read_table(source, encoding=owners.encoding(source), select=owners.select)
-        except NoRowsError as error:
+        except NoTableError as error:
             empty.append(error)
         else:
             parts += owners.parts(table)
     if not parts:
         raise empty[0] if empty else InputError(f'The files have no rows of station "{station_id}".')
-    parts[0].notes += map(str, empty)
+    passed_over = [f"Passed over {error.file}: {error.problem}" for error in empty]
+    if useful := [part for part in parts if any(part.plan.candidates.values()) or part.plan.kept]:
+        passed_over += [f"Passed over {part.table.file}: it has no weather columns." for part in parts if part not in useful]
+        parts = useful
+    parts[0].notes += passed_over
     return finish(parts, needs, keep)
 
 
@@ -179,7 +183,7 @@ class Owners:
         has_own_names = any(map(table.header.lookup, COLUMNS))
         if len(owners) == 1:
             return owners[0]
-        if len(self.stations) == 1 and not (stated_id and has_own_names):
+        if len(self.stations) == 1 and not (stated_id not in (None, Station().id) and has_own_names):
             return self.stations[0]
         if stated_id:
             return self._named(stated_id, table)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from emberwatch.errors import InputError
 from emberwatch.readers import formats, limits, workbooks
 from emberwatch.readers.delimited import Layout, SetAside
-from emberwatch.readers.header import Column, Header, check_width
+from emberwatch.readers.header import Column, Header, NoTableError, check_width
 from emberwatch.readers.numbers import Numbers, parse_numbers
 from emberwatch.readers.sources import expand, open_bytes, text_blocks
 from emberwatch.readers.stamps import parse_stamps
@@ -103,11 +103,7 @@ def check_rows(table: Table) -> None:
         fix = "Give each column one name, and separate the fields with semicolons if numbers have decimal commas."
         raise InputError(problem, file=first.file, line=first.line, fix=fix)
     if not table.frame.height:
-        raise NoRowsError("it has column names but no rows.", file=table.file)
-
-
-class NoRowsError(InputError):
-    """A table has a header and nothing more."""
+        raise NoTableError("it has column names but no rows.", file=table.file)
 
 
 def text_table(layout: Layout, blocks: Any, select: Selector | None, first_line: int) -> Table:

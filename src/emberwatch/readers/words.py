@@ -45,6 +45,7 @@ def plain(text: str) -> str:
     return "".join(letter for letter in text if not unicodedata.combining(letter))
 
 
+@lru_cache(maxsize=8192)
 def name_key(name: str) -> str:
     """What stays of a name when letter case, accents, spaces and punctuation are ignored."""
     return "".join(_RUNS.findall(plain(name))).casefold()

@@ -1,0 +1,141 @@
+"""`clean`: station files as checked readings, with a flag on every value and an account of every row."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from emberwatch.readers.clock import usual_step_us
+from emberwatch.readers.formats import FLAG_SUFFIX, MEASURED_SUFFIX
+from emberwatch.readers.records import StationRecord
+from emberwatch.readers.stations import read_stations
+from emberwatch.site import Site, Station
+from emberwatch.variables import COLUMNS
+from emberwatch.weather.checks import Checks
+from emberwatch.weather.flags import CONFLICT, FLAG_NAMES, HELD, RANGE, STUCK
+from emberwatch.weather.frames import to_readings
+from emberwatch.weather.merge import merge
+from emberwatch.weather.readings import HOUR_US, RAIN, Readings
+
+STATUSES = ("loaded", "duplicate", "set aside")
+
+_FLAGS = pl.Series(FLAG_NAMES, dtype=pl.Enum(FLAG_NAMES))
+_ROWS_AT_ONCE = 32_768  # bounds memory; the cut changes no row
+_DECIMALS = 6  # hides the dust that unit conversions leave
+_LEDGER = {"file": pl.Categorical, "line": pl.Int32, "station": pl.Categorical, "status": pl.Enum(STATUSES), "reason": pl.String}
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    """`readings` has one row for each station and time, and beside each variable its flag."""
+
+    readings: pl.DataFrame
+    records: Sequence[StationRecord]
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many of the files' rows have each status."""
+        read = sum(record.readings.height for record in self.records)
+        set_aside = sum(len(record.set_aside) for record in self.records)
+        return dict(zip(STATUSES, (self.readings.height, read - self.readings.height, set_aside), strict=True))
+
+    def rows(self, *, loaded: bool = True) -> pl.DataFrame:
+        """Every row of the files: its `file`, `line`, `station`, `status`, and the `reason` if it was not loaded."""
+        ledger = pl.concat(frame.cast(_LEDGER) for record in self.records for frame in _ledger(record, loaded))  # type: ignore[arg-type]
+        return ledger.sort("file", "line")
+
+    @cached_property
+    def coverage(self) -> pl.DataFrame:
+        """For each station and variable: the share of its time with an observed value, and the count of each flag."""
+        rows = []
+        for station, readings in self.by_station():
+            time_us = readings["time"].dt.epoch("us").to_numpy()
+            slots = (time_us - time_us[0]) // max(usual_step_us(time_us), HOUR_US)
+            starts = np.flatnonzero(np.diff(slots, prepend=-1))
+            for column in (column for column in COLUMNS if column in readings.columns):
+                flags = readings[column + FLAG_SUFFIX].to_physical().to_numpy()
+                share = np.count_nonzero(np.minimum.reduceat(flags, starts) <= CONFLICT) / (slots[-1] + 1)
+                rows.append((station.id, column, 100 * share, *np.bincount(flags, minlength=len(FLAG_NAMES)).tolist()))
+        return pl.DataFrame(rows, ["station", "variable", "coverage_pct", *FLAG_NAMES], orient="row")
+
+    def by_station(self) -> Iterator[tuple[Station, pl.DataFrame]]:
+        """Each station that has readings, and those."""
+        stations, start = {record.station.id: record.station for record in self.records}, 0
+        for run in self.readings["station"].rle():
+            yield stations[run["value"]], self.readings.slice(start, run["len"])
+            start += run["len"]
+
+
+def clean(source: Any, station: Station | Site | None = None) -> Cleaned:
+    """Read files or a frame, merge duplicates, check every value and fill short gaps. It needs no location."""
+    return clean_records(read_stations(source, station, needs=()))
+
+
+def clean_records(records: Sequence[StationRecord]) -> Cleaned:
+    """Clean what `read_stations` returned."""
+    present = [column for column in COLUMNS if any(column in record.readings.columns for record in records)]
+    ids = pl.Enum([record.station.id for record in records])
+    as_dates = all(record.station.daily for record in records)
+    frames = []
+    for record in records:
+        station, checks = record.station, Checks()
+        state = checks.start([station])
+        pieces = [_checked(checks, state, merge(to_readings([rows], [station])), present) for rows in _in_order(record)]
+        time = pl.col("time").cast(pl.Datetime("us", "UTC"))
+        facts = {"station": pl.lit(station.id, ids), "time": (time + station.standard_offset).dt.date() if as_dates else time}
+        if station.timezone and not station.daily:
+            # Times are written in UTC, so this keeps the station's own hours and noon when they are read again.
+            facts["timezone"] = pl.lit("UTC" * (station.timezone[0] in "+-") + station.timezone, pl.Categorical)
+        if station.daily_means:
+            facts["daily_means"] = pl.lit(True)
+        frames.append(pl.concat(pieces, how="diagonal", rechunk=False).with_columns(**facts))
+    readings = pl.concat(frames, how="diagonal", rechunk=False)
+    values = (column + suffix for column in present for suffix in ("", FLAG_SUFFIX))
+    order = ["station", "time", *values, *(column + MEASURED_SUFFIX for column in present), "timezone", "daily_means"]
+    return Cleaned(readings[[name for name in order if name in readings.columns]], records)
+
+
+def _in_order(record: StationRecord) -> Iterator[pl.DataFrame]:
+    """A record's rows in pieces that follow each other in time, and never part rows of the same time."""
+    frame = record.readings if record.readings["time"].is_sorted() else record.readings.sort("time")
+    times, start = frame["time"].to_physical().to_numpy(), 0
+    while start + _ROWS_AT_ONCE < len(times):
+        end = int(np.searchsorted(times, times[start + _ROWS_AT_ONCE], side="right"))
+        yield frame[start:end]
+        start = end
+    yield frame[start:]
+
+
+def _checked(checks: Checks, state: Any, merged: Readings, columns: Sequence[str]) -> pl.DataFrame:
+    values, flags = checks.advance(state, merged)
+    series = [pl.Series("time", merged.time_us)]
+    for column in columns:
+        position = COLUMNS.index(column)
+        flag = np.ascontiguousarray(flags[:, position])
+        series.append(pl.Series(column, values[:, position].round(_DECIMALS), nan_to_null=True))
+        series.append(_FLAGS.gather(flag).alias(column + FLAG_SUFFIX))
+        if position != RAIN and (was_replaced := (flag == HELD) | (flag == RANGE) | (flag == STUCK)).any():
+            measured = np.where(was_replaced, merged.values[:, position].round(_DECIMALS), np.nan)
+            series.append(pl.Series(column + MEASURED_SUFFIX, measured, nan_to_null=True))
+    return pl.DataFrame(series)
+
+
+def _ledger(record: StationRecord, with_loaded: bool) -> Iterator[pl.DataFrame]:
+    station = pl.lit(record.station.id)
+    set_aside = pl.DataFrame(record.set_aside, {"file": pl.String, "line": pl.Int32, "reason": pl.String}, orient="row")
+    yield set_aside.select("file", "line", station=station, status=pl.lit(STATUSES[2]), reason="reason")
+    places = [pl.DataFrame({"line": lines}).with_columns(file=pl.lit(file, pl.Categorical)) for file, lines in record.origins]
+    rows = pl.concat(places).with_columns(record.readings["time"])
+    if not with_loaded:
+        rows = rows.filter(pl.col("time").is_duplicated())
+    is_first = pl.col("time").is_first_distinct()
+    firsts = rows.filter(is_first & pl.col("time").is_duplicated())
+    repeats = rows.filter(~is_first).join(firsts, on="time", suffix="_first")
+    elsewhere = pl.when(pl.col("file") != pl.col("file_first")).then(pl.format(" of {}", "file_first")).otherwise(pl.lit(""))
+    reason = pl.format("has the time of line {}{}, and is merged with it", "line_first", elsewhere)
+    yield repeats.select("file", "line", station=station, status=pl.lit(STATUSES[1]), reason=reason)
+    if with_loaded:
+        yield rows.filter(is_first).select("file", "line", station=station, status=pl.lit(STATUSES[0]), reason=None)
