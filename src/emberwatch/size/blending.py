@@ -58,11 +58,11 @@ def fit_blends(
         calibrated = dict(zip(allowed, pool.map(calibrate, allowed.values()), strict=True))
     contenders = [MODEL, *(name for name in calibrated if name in members)]
     calibrated[MODEL] = min((calibrated[name] for name in contenders), key=lambda c: ladder_loss(c[1], hectares).sum())
-    calibrations = {name: calibration for name, (calibration, _) in calibrated.items()}
-    calibrations[BASE_RATES] = Calibration.none(base, len(names))
     # The rates to beat are the held-out fires' own, so that a drift in sizes cannot pass for skill.
-    held_out = {BASE_RATES: SizeCurves(base, Calibration.fit(base, scores, hectares, []).log_odds(base, scores))}
-    return Blends(candidates, calibrations, held_out | {name: pair[1] for name, pair in calibrated.items()})
+    base_rates = Calibration.fit(base, scores, hectares, [])
+    calibrated = {BASE_RATES: (base_rates, SizeCurves(base, base_rates.log_odds(base, scores))), **calibrated}
+    calibrations = {name: calibration for name, (calibration, _) in calibrated.items()}
+    return Blends(candidates, calibrations, {name: curves for name, (_, curves) in calibrated.items()})
 
 
 def _fit_candidates(

@@ -12,7 +12,8 @@ from emberwatch.size.distribution import BaseRates, to_chance
 _SMOOTHNESS = 200.0  # neighbouring sizes weigh a candidate alike, which lends the rare large sizes strength
 _SHRINKAGE = 0.3
 _ENTRY_COST = 1.0  # a candidate that adds nothing gets exactly no weight
-_LEAST_SHARE = 0.05  # of the whole weight; a candidate with less is dropped
+_LEAST_SHARE = 0.08  # of the whole weight; a candidate with less is dropped
+_LEAST_SPREAD = 0.3  # a score that hardly varied in the folds must not be magnified once it does
 _SHIFT_SHRINKAGE = 0.05
 
 
@@ -37,7 +38,7 @@ class Calibration:
         """Weigh the `allowed` columns of held-out scores."""
         from scipy.optimize import minimize
 
-        centre, spread = scores[:, allowed].mean(axis=0), np.maximum(scores[:, allowed].std(axis=0), 1e-6)
+        centre, spread = scores[:, allowed].mean(axis=0), np.maximum(scores[:, allowed].std(axis=0), _LEAST_SPREAD)
         design = np.column_stack([np.ones(len(scores)), (scores[:, allowed] - centre) / spread])
         passed, usual = hectares[:, None] > base.anchors, base.log_odds(base.anchors)
         shape = (design.shape[1], usual.size)

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
 from emberwatch.readers import StationRecord, Table, read_table
+from emberwatch.scoring.periods import to_day
 from emberwatch.site.station import DateOrder
 from emberwatch.size.features import Recipe
-from emberwatch.size.fires import HECTARES_IN, blocks_of, fingerprints, read_days, read_sizes, reading_notes, to_day
+from emberwatch.size.fires import HECTARES_IN, blocks_of, fingerprints, read_days, read_sizes, reading_notes
 from emberwatch.size.model import DEFAULT_SIZES_HA, SizeModel, checked_sizes
 from emberwatch.size.scores import Scores, score_blends, verdict_words
 

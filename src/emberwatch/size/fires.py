@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from emberwatch.errors import InputError
 from emberwatch.readers import GapsError, Table
 from emberwatch.readers.stamps import Stamps, parse_stamps
+from emberwatch.scoring.periods import to_day
 from emberwatch.scoring.sizes import Floats
 from emberwatch.site.station import DateOrder
 from emberwatch.size.features import Recipe
@@ -85,15 +86,6 @@ def reading_notes(table: Table) -> list[str]:
     notes = [f"{row.file}, line {row.line}: set aside, as it {row.reason}." for row in table.set_aside[:_ROWS_NAMED]]
     more = [f"{len(table.set_aside):,} rows were set aside in all."] * (len(table.set_aside) > _ROWS_NAMED)
     return [*table.notes, *notes, *more]
-
-
-def to_day(moment: date | str) -> np.datetime64:
-    """A date, or its text like 2019-06-30 or 2019, as a NumPy day."""
-    text = str(moment).strip()
-    try:
-        return np.datetime64(datetime.fromisoformat(f"{text}-01-01" if len(text) == 4 else text).date())
-    except ValueError:
-        raise InputError(f'"{moment}" is not a date.', fix="Write it like 2019-06-30, or as a year.") from None
 
 
 def fingerprints(*parts: Floats) -> NDArray[np.uint64]:

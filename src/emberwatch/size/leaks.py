@@ -1,5 +1,7 @@
 """Spotting a feature that all but gives away the size, and so cannot have been known when the fire started."""
 
+import re
+
 import numpy as np
 
 from emberwatch.scoring.sizes import Floats, ranks
@@ -7,8 +9,10 @@ from emberwatch.size.features import Column
 
 _FEWEST_FIRES = 20
 _PAIRS = 40_000
-_ORDER_LIMIT = 0.93  # weather and fuel order at most about 0.7 of pairs of real fires rightly
+_ORDER_LIMIT = 0.93  # in real records, no fact known at the start orders more than about 0.77 of pairs
 _COPY_LIMIT = 0.3
+_AFTERMATH_NAME = re.compile(r"dura[ctç]|dauer|dur[eé]e|extin|contain|burn(ed|t)|perimet|damage|cost", re.IGNORECASE)
+_AFTERMATH_ORDER_LIMIT = 0.65
 
 
 def leak_evidence(column: Column, values: Floats, sizes: Floats) -> str | None:
@@ -27,6 +31,9 @@ def leak_evidence(column: Column, values: Floats, sizes: Floats) -> str | None:
     agreement = np.sign(values[first] - values[second]) * np.sign(sizes[first] - sizes[second])
     decided = np.count_nonzero(agreement)
     ordered = (1 + abs(agreement.sum()) / max(decided, 1)) / 2
-    if ordered >= _ORDER_LIMIT and decided >= 0.25 * np.count_nonzero(sizes[first] != sizes[second]):
-        return f"it alone puts {ordered:.0%} of pairs of fires in their order of size"
-    return None
+    if column.danger or decided < 0.25 * np.count_nonzero(sizes[first] != sizes[second]):
+        return None  # weather is known in time, however well it predicts
+    evidence = f"it alone puts {ordered:.0%} of pairs of fires in their order of size"
+    if _AFTERMATH_NAME.search(column.source.name) and ordered >= _AFTERMATH_ORDER_LIMIT:
+        return f"its name suggests that it is known only afterwards, and {evidence}"
+    return evidence if ordered >= _ORDER_LIMIT else None

@@ -8,6 +8,7 @@ import numpy as np
 
 from emberwatch.errors import InputError
 from emberwatch.readers import StationRecord, Table
+from emberwatch.scoring.periods import to_day
 from emberwatch.scoring.sizes import Floats
 from emberwatch.site.station import DateOrder
 from emberwatch.size.features import Recipe
@@ -19,7 +20,6 @@ from emberwatch.size.fires import (
     read_sizes,
     read_stamps,
     reading_notes,
-    to_day,
     with_wall_times,
 )
 from emberwatch.size.inputs import FEWEST_FIRES_A_LEVEL, describe_input, kind_of, texts_of

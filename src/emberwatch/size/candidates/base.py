@@ -14,7 +14,7 @@ from emberwatch.size.features import Column
 Arrays = Mapping[str, NDArray[Any]]
 
 _GRADE_SHARES = (0.7, 0.45, 0.25, 0.14, 0.09, 0.055, 0.035, 0.02, 0.012)
-_CONTRADICTION_SIGMAS = 3
+_CONTRADICTION = 0.4  # a weaker rank correlation the wrong way is usually confounded by season or place
 
 
 class Candidate(Protocol):
@@ -48,7 +48,7 @@ class Examples:
     @cached_property
     def directions(self) -> list[int]:
         """For each column, the sign that physics gives its effect: 0 if none, or if these fires clearly disagree."""
-        limit = -_CONTRADICTION_SIGMAS / np.sqrt(len(self.values))
+        limit = -_CONTRADICTION - 2 / np.sqrt(len(self.values))
         return [
             column.danger if column.danger and column.danger * spearman(values, self.hectares) > limit else 0
             for column, values in zip(self.columns, self.values.T, strict=True)

@@ -13,7 +13,6 @@ from emberwatch.size.candidates.trees import BINS, MAX_LEAVES, NO_EDGE, Trees, t
 _ROUNDS = 400
 _FIRES_A_LEAF = 400
 _SETTINGS = {
-    "min_data_in_leaf": 20,
     "min_data_in_bin": 1,
     "lambda_l2": 10,
     "num_threads": 1,  # the folds run side by side instead
@@ -70,6 +69,7 @@ def _boost(examples: Examples, target: Floats, mean: float, **settings: Any) -> 
     settings |= _SETTINGS | {
         "seed": examples.seed,
         "num_leaves": int(np.clip(len(target) // _FIRES_A_LEAF, 4, MAX_LEAVES)),
+        "min_data_in_leaf": int(np.clip(len(target) // 12, 3, 20)),
         "monotone_constraints": [question.direction for question in questions],
         "feature_pre_filter": False,
     }
