@@ -43,7 +43,9 @@ def measure(folder: Path, label: str, columns: list[str] | None) -> None:
     growth = clean_s / best_seconds(lambda: clean(small, STATION))
     print(f"  ten times the rows: {growth:.1f} times the time (target 12 at most)")
     peaks = [run_command(EMBERWATCH, "clean", file, *OPTIONS, "-o", folder / "out.csv")[1] for file in (tiny, large)]
-    print(f"  `clean` peak memory beyond start-up: {(peaks[1] - peaks[0]) / size_mb:.1f} times the file (target under 4)")
+    print(
+        f"  `clean` peak memory beyond start-up: {(peaks[1] - peaks[0]) / size_mb:.1f} times the file (target under 4)"
+    )
 
 
 if __name__ == "__main__":

@@ -68,7 +68,10 @@ def test_small_blocks_change_nothing(tmp_path, monkeypatch, expected, way):
 def test_a_workbook_with_a_title_and_separate_date_and_time(tmp_path, expected):
     with xlsxwriter.Workbook(tmp_path / "station.xlsx") as book:
         book.add_worksheet("About").write(0, 0, "Ridge station")
-        sheet, date, clock = book.add_worksheet("Data"), *(book.add_format({"num_format": f}) for f in ("d/m/yy", "h:mm"))
+        sheet, date, clock = (
+            book.add_worksheet("Data"),
+            *(book.add_format({"num_format": f}) for f in ("d/m/yy", "h:mm")),
+        )
         sheet.write(0, 0, "Hourly weather")
         sheet.write_row(2, 0, ["Date", *HEADER.split(",")])
         for row, (time, *values) in enumerate(weather(), start=3):
@@ -81,7 +84,9 @@ def test_a_workbook_with_a_title_and_separate_date_and_time(tmp_path, expected):
 
 
 def test_fw21_needs_only_the_place_and_the_wind_height(tmp_path):
-    header = "StationID,DateTime,Temperature(F),RelativeHumidity(%),Precipitation(in),WindSpeed(mph),WindAzimuth(degrees),"
+    header = (
+        "StationID,DateTime,Temperature(F),RelativeHumidity(%),Precipitation(in),WindSpeed(mph),WindAzimuth(degrees),"
+    )
     header += "SolarRadiation(W/m2),SnowFlag,GustSpeed(mph),GustAzimuth(degrees)"
     path = write(tmp_path, header, "241513,2024-07-10T13:00:00-07:00,86,20,0.1,10,270,900,0,22,260", name="a.fw21")
     record = read_station(path, Station(latitude=46, longitude=-114, wind_height_m=10))
@@ -89,7 +94,9 @@ def test_fw21_needs_only_the_place_and_the_wind_height(tmp_path):
     assert record.readings.row(0)[1:] == pytest.approx((30, 20, 16.09344, 2.54, 900))
 
 
-@pytest.mark.parametrize("broken", ['2024-07-10 00:30:00,21', '"2024-07-10 00:3', "x,y,z,w,v", "1,2,3,4,5,6,7", "\0\0\0garbage"])
+@pytest.mark.parametrize(
+    "broken", ["2024-07-10 00:30:00,21", '"2024-07-10 00:3', "x,y,z,w,v", "1,2,3,4,5,6,7", "\0\0\0garbage"]
+)
 def test_a_broken_row_is_reported_with_its_line(tmp_path, cli, broken):
     first, second = lines(weather(2))
     outcome = cli("clean", write(tmp_path, HEADER, first, broken, second), "--timezone", "UTC")
@@ -151,7 +158,9 @@ def test_a_station_column_holds_many_stations_each_with_its_own_settings(tmp_pat
 
 
 def test_kept_columns_are_numbers_or_words(tmp_path):
-    path = write(tmp_path, f"{HEADER},Rating,Cover", "2024-07-10 12:00,20,30,10,0,3, pine ", "2024-07-10 13:00,20,30,10,0,,oak")
+    path = write(
+        tmp_path, f"{HEADER},Rating,Cover", "2024-07-10 12:00,20,30,10,0,3, pine ", "2024-07-10 13:00,20,30,10,0,,oak"
+    )
     assert read_station(path, HERE, keep=["rating", "cover"]).readings[:, -2:].rows() == [(3, "pine"), (None, "oak")]
     with pytest.raises(InputError, match='no column "label"'):
         read_station(path, HERE, keep=["label"])
@@ -176,7 +185,10 @@ def test_cleaned_readings_rate_as_their_source_does(tmp_path, cli, ending):
 def test_users_text_stays_text_in_csv_and_html(tmp_path, cli):
     rows = [f"=SUM(A1)<b>,{line}" for line in (*lines(weather(3)), "<script>alert(1)</script>,1,2,3,4")]
     path, page, ledger = write(tmp_path, f"station,{HEADER}", *rows), tmp_path / "page.html", tmp_path / "rows.csv"
-    assert table(cli("clean", path, "--timezone", "UTC", "--report", page, "--rows", ledger))["station"][0] == "'=SUM(A1)<b>"
+    assert (
+        table(cli("clean", path, "--timezone", "UTC", "--report", page, "--rows", ledger))["station"][0]
+        == "'=SUM(A1)<b>"
+    )
     assert pl.read_csv(ledger)["status"].to_list() == ["loaded"] * 3 + ["set aside"]
     assert "&lt;script&gt;alert(1)" in page.read_text()
     assert "(A1)<b>" not in page.read_text()

@@ -32,7 +32,10 @@ def test_answers_complete_a_site_that_reads_the_same_folder(tmp_path):
     proposal = propose_site(folder, ask=lambda station, gap, problem: answers[gap.setting][-1 if problem else 0])
     (tmp_path / "site.toml").write_text(proposal.to_toml(), encoding="utf-8")
     records = read_stations(folder, load_site(tmp_path / "site.toml"))
-    assert [(r.station.id, r.station.latitude, r.readings.height) for r in records] == [("Ridge", 40, 96), ("valley", 40, 96)]
+    assert [(r.station.id, r.station.latitude, r.readings.height) for r in records] == [
+        ("Ridge", 40, 96),
+        ("valley", 40, 96),
+    ]
 
 
 def test_options_fill_the_gaps_of_every_station_in_a_file(tmp_path, cli):

@@ -35,7 +35,9 @@ def reply(**changes):
 
 @pytest.mark.parametrize("time", ["2024-07-10T12:00", 1720605600])
 def test_an_open_meteo_reply_is_read_in_its_own_units_and_zone(time):
-    forecast = read_weather_forecast(reply(time=[time]), here(timezone="-08:00", wind_height_m=2, units={"wind": "mph"}))
+    forecast = read_weather_forecast(
+        reply(time=[time]), here(timezone="-08:00", wind_height_m=2, units={"wind": "mph"})
+    )
     assert utc(forecast) == ["2024-07-10 10:00"]
     assert forecast.row(0)[1:] == pytest.approx((30, 20, 18, 2.54))
 

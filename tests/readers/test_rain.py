@@ -10,7 +10,12 @@ from tests.readers.files import HEADER, HERE, START, cleaned, gaps, here, lines,
 
 @pytest.mark.parametrize(
     ("gauge", "figures", "total"),
-    [("counter", [100, 40, 100], 0), ("counter", [812.4, 0.6, 1.0], 1), ("counter", [127.8, 128.3], 0.5), ("rate", [0, 6, 0], 2)],
+    [
+        ("counter", [100, 40, 100], 0),
+        ("counter", [812.4, 0.6, 1.0], 1),
+        ("counter", [127.8, 128.3], 0.5),
+        ("rate", [0, 6, 0], 2),
+    ],
 )
 def test_each_kind_of_gauge_gives_the_rain_that_fell(tmp_path, gauge, figures, total):
     assert cleaned(rain_file(tmp_path, figures, minutes=20), rain_gauge=gauge)["rain_mm"].sum() == total
@@ -44,7 +49,9 @@ def test_calling_a_level_counter_an_interval_gauge_does_not_make_it_rain(tmp_pat
     assert "rain_gauge" in gaps(rain_file(tmp_path, [3.0] * 48), here(rain_gauge="interval"))
 
 
-@pytest.mark.parametrize("figures", [[0, 1, 2, 4, 0], [0.2] * 14 + [0] * 9, [0] * 30 + [5] * 8 + [0] * 30, [1.2, 0.4, 3, 0.2] * 20])
+@pytest.mark.parametrize(
+    "figures", [[0, 1, 2, 4, 0], [0.2] * 14 + [0] * 9, [0] * 30 + [5] * 8 + [0] * 30, [1.2, 0.4, 3, 0.2] * 20]
+)
 def test_real_rain_is_not_taken_for_a_total(tmp_path, figures):
     assert read(rain_file(tmp_path, figures)).station.rain_gauge == "interval"
 

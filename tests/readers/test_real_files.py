@@ -28,7 +28,9 @@ FILES = [
 
 @pytest.mark.parametrize(("name", "options", "columns", "units", "are_stated"), FILES, ids=[case[0] for case in FILES])
 def test_every_value_matches_an_independent_reading(data, name, options, columns, units, are_stated):
-    raw = pd.read_csv(data / "stations" / name, low_memory=False, **options)[columns].apply(pd.to_numeric, errors="coerce")
+    raw = pd.read_csv(data / "stations" / name, low_memory=False, **options)[columns].apply(
+        pd.to_numeric, errors="coerce"
+    )
     values = raw.mask(raw.isin([-999, -9999, 9999, 7999, -7999])).to_numpy()
     if units["temperature"] == "F":
         values = (values - [32, 0, 0, 0]) * [5 / 9, 1, 1, 25.4]
@@ -57,7 +59,9 @@ def test_two_sensor_heights_are_asked_about(data):
 
 
 def test_zones_in_a_header_and_in_abbreviations(data):
-    hobo, synoptic = (read_station(data / "stations" / name, needs=()) for name in ("hobo_site12.csv", "synoptic_PAEI_2021.csv"))
+    hobo, synoptic = (
+        read_station(data / "stations" / name, needs=()) for name in ("hobo_site12.csv", "synoptic_PAEI_2021.csv")
+    )
     assert utc(hobo.readings)[0] == "2022-08-04 16:01"
     assert synoptic.readings["time"].is_sorted()
     assert (synoptic.station.timezone, synoptic.station.latitude) == ("-09:00", 64.65)
@@ -92,7 +96,12 @@ def test_fire_tables(data):
 
 
 def test_a_real_open_meteo_reply(data):
-    assert read_weather_forecast(data / "payloads/open_meteo_melbourne.json", Station()).row(1)[1:] == (16.2, 60, 6.3, 0.3)
+    assert read_weather_forecast(data / "payloads/open_meteo_melbourne.json", Station()).row(1)[1:] == (
+        16.2,
+        60,
+        6.3,
+        0.3,
+    )
 
 
 def test_a_real_logger_file_rates_the_same_after_cleaning(data, tmp_path, cli):

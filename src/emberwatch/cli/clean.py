@@ -56,7 +56,9 @@ def _account(cleaned: "Cleaned") -> None:
         duplicates = cleaned.rows(loaded=False).filter(status="duplicate").head(_DUPLICATES_SHOWN)
         for row in duplicates.iter_rows(named=True):
             note(f"{row['file']}, line {row['line']}: duplicate: {row['reason']}.")
-    note(f"{sum(counts.values()):,} rows: " + ", ".join(f"{count:,} {status}" for status, count in counts.items()) + ".")
+    note(
+        f"{sum(counts.values()):,} rows: " + ", ".join(f"{count:,} {status}" for status, count in counts.items()) + "."
+    )
     stations = cleaned.coverage.partition_by("station")
     for variables in stations[:_STATIONS_SHOWN]:
         note(f"Coverage of {variables['station'][0]}:" if len(stations) > 1 else "Coverage:")

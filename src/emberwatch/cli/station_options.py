@@ -29,16 +29,21 @@ def _option(name: str, metavar: str | None, description: str) -> Any:
 class StationOptions:
     """What the command line says about the stations. An option given beside --site overrides the site file."""
 
-    site_file: Annotated[Path | None, _option("--site", "FILE", "Take the stations' settings from this site.toml.")] = None
+    site_file: Annotated[Path | None, _option("--site", "FILE", "Take the stations' settings from this site.toml.")] = (
+        None
+    )
     station_id: Annotated[str | None, _option("--station", "ID", "The station that the files hold, or to pick.")] = None
     latitude: Annotated[float | None, _option("--latitude", "DEGREES", "Negative in the south.")] = None
     longitude: Annotated[float | None, _option("--longitude", "DEGREES", "Negative in the west.")] = None
     timezone: Annotated[str | None, _option("--timezone", "ZONE", "The clock's zone: Europe/Lisbon or +08:00.")] = None
-    columns: Annotated[list[str] | None, _option("--column", "VARIABLE=NAME", "A variable's column: wind=WS_Avg.")] = None
+    columns: Annotated[list[str] | None, _option("--column", "VARIABLE=NAME", "A variable's column: wind=WS_Avg.")] = (
+        None
+    )
     units: Annotated[list[str] | None, _option("--unit", "VARIABLE=UNIT", "A variable's unit: wind=m/s.")] = None
     wind_height_m: Annotated[float | None, _option("--wind-height", "METRES", "The wind sensor's height.")] = None
     rain_gauge: Annotated[
-        Literal["interval", "counter", "daily", "rate"] | None, _option("--rain-gauge", None, "What the rain column holds.")
+        Literal["interval", "counter", "daily", "rate"] | None,
+        _option("--rain-gauge", None, "What the rain column holds."),
     ] = None
     date_order: Annotated[
         Literal["dmy", "mdy", "ymd"] | None, _option("--date-order", None, "How to read a date like 06/10/11.")
@@ -120,5 +125,7 @@ def _pairs(option: str, texts: Sequence[str] | None) -> dict[str, str]:
     for name, equals, _ in pairs:
         if not equals:
             example = "wind=WS_Avg" if option == "--column" else "wind=m/s"
-            raise InputError(f'{option} "{name}" needs a variable and a value.', fix=f"Write it like: {option} {example}")
+            raise InputError(
+                f'{option} "{name}" needs a variable and a value.', fix=f"Write it like: {option} {example}"
+            )
     return {name.strip(): value.strip() for name, _, value in pairs}

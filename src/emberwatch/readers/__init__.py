@@ -6,4 +6,14 @@ from emberwatch.readers.records import StationRecord
 from emberwatch.readers.stations import TO_RATE, read_station, read_stations
 from emberwatch.readers.table import Table, read_table
 
-__all__ = ["TO_RATE", "Gap", "GapsError", "SetAside", "StationRecord", "Table", "read_station", "read_stations", "read_table"]
+__all__ = [
+    "TO_RATE",
+    "Gap",
+    "GapsError",
+    "SetAside",
+    "StationRecord",
+    "Table",
+    "read_station",
+    "read_stations",
+    "read_table",
+]

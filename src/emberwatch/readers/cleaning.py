@@ -25,7 +25,13 @@ STATUSES = ("loaded", "duplicate", "set aside")
 _FLAGS = pl.Series(FLAG_NAMES, dtype=pl.Enum(FLAG_NAMES))
 _ROWS_AT_ONCE = 32_768  # bounds memory; the cut changes no row
 _DECIMALS = 6  # hides the dust that unit conversions leave
-_LEDGER = {"file": pl.Categorical, "line": pl.Int32, "station": pl.Categorical, "status": pl.Enum(STATUSES), "reason": pl.String}
+_LEDGER = {
+    "file": pl.Categorical,
+    "line": pl.Int32,
+    "station": pl.Categorical,
+    "status": pl.Enum(STATUSES),
+    "reason": pl.String,
+}
 
 
 @dataclass(frozen=True)
@@ -85,7 +91,10 @@ def clean_records(records: Sequence[StationRecord]) -> Cleaned:
         state = checks.start([station])
         pieces = [_checked(checks, state, merge(to_readings([rows], [station])), present) for rows in _in_order(record)]
         time = pl.col("time").cast(pl.Datetime("us", "UTC"))
-        facts = {"station": pl.lit(station.id, ids), "time": (time + station.standard_offset).dt.date() if as_dates else time}
+        facts = {
+            "station": pl.lit(station.id, ids),
+            "time": (time + station.standard_offset).dt.date() if as_dates else time,
+        }
         if station.timezone and not station.daily:
             # Times are written in UTC, so this keeps the station's own hours and noon when they are read again.
             facts["timezone"] = pl.lit("UTC" * (station.timezone[0] in "+-") + station.timezone, pl.Categorical)
@@ -127,14 +136,18 @@ def _ledger(record: StationRecord, with_loaded: bool) -> Iterator[pl.DataFrame]:
     station = pl.lit(record.station.id)
     set_aside = pl.DataFrame(record.set_aside, {"file": pl.String, "line": pl.Int32, "reason": pl.String}, orient="row")
     yield set_aside.select("file", "line", station=station, status=pl.lit(STATUSES[2]), reason="reason")
-    places = [pl.DataFrame({"line": lines}).with_columns(file=pl.lit(file, pl.Categorical)) for file, lines in record.origins]
+    places = [
+        pl.DataFrame({"line": lines}).with_columns(file=pl.lit(file, pl.Categorical)) for file, lines in record.origins
+    ]
     rows = pl.concat(places).with_columns(record.readings["time"])
     if not with_loaded:
         rows = rows.filter(pl.col("time").is_duplicated())
     is_first = pl.col("time").is_first_distinct()
     firsts = rows.filter(is_first & pl.col("time").is_duplicated())
     repeats = rows.filter(~is_first).join(firsts, on="time", suffix="_first")
-    elsewhere = pl.when(pl.col("file") != pl.col("file_first")).then(pl.format(" of {}", "file_first")).otherwise(pl.lit(""))
+    elsewhere = (
+        pl.when(pl.col("file") != pl.col("file_first")).then(pl.format(" of {}", "file_first")).otherwise(pl.lit(""))
+    )
     reason = pl.format("has the time of line {}{}, and is merged with it", "line_first", elsewhere)
     yield repeats.select("file", "line", station=station, status=pl.lit(STATUSES[1]), reason=reason)
     if with_loaded:

@@ -60,7 +60,10 @@ def standard_zone(stated_offset_us: int | None, longitude: float | None) -> str 
     """
     if longitude is None:
         return zone_name(stated_offset_us) if stated_offset_us else None
-    if stated_offset_us and abs((stated_offset_us / HOUR_US - longitude / 15 + 12) % 24 - 12) <= _FARTHEST_FROM_SUN_HOURS:
+    if (
+        stated_offset_us
+        and abs((stated_offset_us / HOUR_US - longitude / 15 + 12) % 24 - 12) <= _FARTHEST_FROM_SUN_HOURS
+    ):
         return zone_name(stated_offset_us)
     return zone_name(round(longitude / 15) * HOUR_US)
 
@@ -88,7 +91,9 @@ def unswap_days_and_months(wall_us: Times) -> tuple[Times, int]:
     exchanged = (years.astype("M8[M]") + day).astype("M8[D]") + month
     repaired = np.where(day < 12, exchanged.astype(np.int64) * DAY_US + wall_us % DAY_US, wall_us)
     goes_back = (np.diff(wall_us) < -DAY_US).any()
-    is_shown = goes_back or (np.diff(wall_us) > 27 * DAY_US).any() and usual_step_us(wall_us) < DAY_US and (day >= 12).any()
+    is_shown = (
+        goes_back or (np.diff(wall_us) > 27 * DAY_US).any() and usual_step_us(wall_us) < DAY_US and (day >= 12).any()
+    )
     if is_shown and _leaps(wall_us) >= 2 and _leaps(repaired) <= _leaps(wall_us) / 4:
         return repaired, int((repaired != wall_us).sum())
     return wall_us, 0
@@ -111,7 +116,9 @@ def find_strays(time_us: Times) -> NDArray[np.bool_] | None:
 
     # In a file that is otherwise in order, a few rows that interrupt one spell with dates of another.
     changes = spell[np.r_[True, spell[1:] != spell[:-1]]]
-    interrupts = np.isin(np.arange(len(sizes)), changes[1:-1][changes[:-2] == changes[2:]]) & (len(changes) < 3 * len(sizes))
+    interrupts = np.isin(np.arange(len(sizes)), changes[1:-1][changes[:-2] == changes[2:]]) & (
+        len(changes) < 3 * len(sizes)
+    )
     was_reset = np.isin((firsts + DAY_US // 2 + 3 * HOUR_US) // DAY_US, _RESET_DAYS) & (firsts < firsts[main])
     is_stray = (is_future & ~is_future[main]) | (is_small & (interrupts | (apart_days > 366)))
     is_stray |= was_reset & (apart_days > 3 * 366)

@@ -58,8 +58,10 @@ class Layout:
         lines = _first_lines(head)
         if not any(line.strip() for line in lines):
             raise NoTableError("the file is empty.", file=file)
-        if sum(line.count("\0") for line in lines[:3]) > 2:
-            raise InputError("it is not a table of text.", file=file, fix="Convert a logger's binary file to text first.")
+        if sum("\0" in line for line in lines[:3]) > 1 or "\0" in lines[0]:
+            raise InputError(
+                "it is not a table of text.", file=file, fix="Convert a logger's binary file to text first."
+            )
         separator = _separator(lines)
         check_width(max(line.count(separator) for line in lines) if separator != SPACES else 0, file)
         rows, starts = _aligned_rows(lines) if separator == SPACES else _rows(lines, separator)
@@ -69,7 +71,9 @@ class Layout:
         width = len(header.columns)
         widths = Counter(len(row) for row in header.sample if not any(row[width:]) and len(row) >= width)
         header_lines = [*starts, len(lines)][header.data_row]
-        return cls(header, separator, max(widths, key=widths.__getitem__, default=width), rows[header.names_row], header_lines)
+        return cls(
+            header, separator, max(widths, key=widths.__getitem__, default=width), rows[header.names_row], header_lines
+        )
 
     def read(self, blocks: Iterable[bytes], texts: Collection[str], numbers: Collection[str], line: int) -> Body:
         """Parse some columns of blocks of data lines, the first of which is `line`.
@@ -118,6 +122,8 @@ class Layout:
         if b'"' in block:
             is_suspect |= _counts(pieces, '"', starts) & 1 == 1
         first = data[starts[:-1]]
+        if f'{self._mark} "'.encode() in block[:4096]:
+            is_suspect[:] = True  # polars takes a quotation mark after a space for part of the cell
         is_suspect |= (first == ord("#")) | (first == 0) | (np.diff(starts) <= self.width + 1)
         # Lines that start as the header does: a second download may have been appended, with its columns moved.
         alike, offsets = np.arange(len(first)), starts[:-1] + (first == ord('"'))
@@ -126,7 +132,9 @@ class Layout:
         is_suspect[alike] = True
         return starts, np.flatnonzero(is_suspect)
 
-    def _repaired(self, block: bytes, starts: NDArray[np.intp], suspects: list[int]) -> tuple[bytes, list[int], list[SetAside]]:
+    def _repaired(
+        self, block: bytes, starts: NDArray[np.intp], suspects: list[int]
+    ) -> tuple[bytes, list[int], list[SetAside]]:
         """Rewrite the suspect lines that are sound, and take out the others."""
         output, dropped, set_aside, done = io.BytesIO(), [], [], 0
         # Some writers leave out a row's empty last cells. Elsewhere a short row was cut off, perhaps within a number.
@@ -203,7 +211,9 @@ class Layout:
 
 def _counts(pieces: Sequence[NDArray[np.uint8]], mark: str, starts: NDArray[np.intp]) -> NDArray[np.int64]:
     """How often a mark occurs in each line, counted 64 bytes at a time."""
-    bits = np.concatenate([*(np.packbits(piece == ord(mark), bitorder="little") for piece in pieces), np.zeros(8, "u1")])
+    bits = np.concatenate(
+        [*(np.packbits(piece == ord(mark), bitorder="little") for piece in pieces), np.zeros(8, "u1")]
+    )
     groups = bits[: len(bits) // 8 * 8].view("<u8")
     through_group = np.cumsum(np.bitwise_count(groups), dtype=np.int64)
     group = starts >> 6
@@ -219,7 +229,9 @@ def _whole_records(blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 def _first_lines(head: bytes) -> list[str]:
     """Enough lines to pass any preamble and reach well into the data."""
-    lines = head[:_HEAD_BYTES].decode(errors="replace").split("\n")[:-1] or [head[:_HEAD_BYTES].decode(errors="replace")]
+    lines = head[:_HEAD_BYTES].decode(errors="replace").split("\n")[:-1] or [
+        head[:_HEAD_BYTES].decode(errors="replace")
+    ]
     comments = sum(line.startswith("#") for line in lines[:2000])
     return lines[: comments + _HEAD_LINES]
 

@@ -60,7 +60,9 @@ def _open_meteo(reply: Mapping[str, Any], file: str | None) -> tuple[pl.DataFram
         # `precipitation` holds `rain`, showers and snow.
         names = [name for name in hourly if name != "rain" or "precipitation" not in hourly]
         columns = [
-            pl.Series(name, hourly[name]) if name == "time" else pl.Series(f"{name} ({units.get(name, '')})", hourly[name], pl.Float64, strict=False)
+            pl.Series(name, hourly[name])
+            if name == "time"
+            else pl.Series(f"{name} ({units.get(name, '')})", hourly[name], pl.Float64, strict=False)
             for name in names
         ]
         return pl.DataFrame(columns), zone_name(int(reply.get("utc_offset_seconds", 0)) * 1_000_000)

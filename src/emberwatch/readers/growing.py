@@ -1,6 +1,7 @@
 """A logger file that is still being written: its header once, then each batch of new lines."""
 
 import io
+from contextlib import suppress
 from dataclasses import replace
 
 from emberwatch.errors import InputError
@@ -17,7 +18,7 @@ from emberwatch.site.station import DateOrder
 class GrowingFile:
     """Parses lines of delimited text under the header that the file starts with.
 
-    `head` is the file's first bytes: its header and at least one line of data. The data starts `header_bytes` in,
+    `head` is the file's first bytes: its header and, if there are any yet, some lines of data. The data starts `header_bytes` in,
     after `header_lines` lines. What needs the whole record, such as stray dates, is left to the caller's clock.
     """
 
@@ -28,11 +29,15 @@ class GrowingFile:
         head = head[: head.rfind(b"\n") + 1]
         self._encoding = text_encoding(head, self._owners.encoding(file), file)
         if self._encoding.startswith("utf-16"):
-            raise InputError("a UTF-16 file cannot be followed as it grows.", file=file, fix="Import it, or save as UTF-8.")
+            raise InputError(
+                "a UTF-16 file cannot be followed as it grows.", file=file, fix="Import it, or save as UTF-8."
+            )
         self._layout = Layout.of(b"".join(text_blocks(io.BytesIO(head), self._encoding, file)), file)
         self.header_lines = self._layout.header_lines
         self.header_bytes = len(head) - len(head.split(b"\n", self.header_lines)[-1])
         self._date_order: DateOrder | None = None
+        with suppress(InputError):
+            self.read(head[self.header_bytes :])  # the first lines may settle the order of day and month
 
     def read(self, lines: bytes, first_line: int | None = None, *, after_us: int | None = None) -> list[StationRecord]:
         """Read complete lines, of which the first has the number `first_line`. Broken ones are in `set_aside`.

@@ -128,7 +128,9 @@ def _names_row(rows: Sequence[Row], file: str | None) -> int:
 
     def likeness(position: int) -> tuple[int, ...]:
         row = rows[position]
-        known = sum(not words.MEASURED.isdisjoint(w) or not words.TIME.isdisjoint(w) for w in map(words.split_words, row))
+        known = sum(
+            not words.MEASURED.isdisjoint(w) or not words.TIME.isdisjoint(w) for w in map(words.split_words, row)
+        )
         fit = -abs(_filled(row) - width)
         return _filled(row) > width / 2, not _is_units_row(row), known > 0, fit, known, len(set(row) - {""})
 

@@ -42,6 +42,8 @@ def describe(column: Column, variable: Variable, header: Header) -> Candidate:
     """Read a column's unit and height from its header, taking it to hold this variable."""
     name = _SERIAL_NUMBERS.sub("", words.plain(column.name)[:200])
     asides = [first or second for first, second in _BRACKETS.findall(name)]
+    if leading := re.match(r"(°[CF]|[a-zA-Z]{1,2}/[a-z]\d?|mm|%) ", name):
+        asides, name = [*asides, leading[1]], name[leading.end() :]
     stated = [text for text in (column.unit, header.format.units.get(column.name.casefold(), ""), *asides) if text]
     unit = next((found for text in stated if text != "1" and (found := variable.find_unit(text))), None)
     name = _BRACKETS.sub(lambda aside: " " if variable.find_unit(aside[1] or aside[2] or "") else aside[0], name)
@@ -73,7 +75,9 @@ def best_candidates(candidates: list[Candidate], variable: Variable, *, daily: b
     usable = [candidate for candidate in candidates if daily or not _is_summary(candidate, variable)]
     if daily:
         safe_extreme = words.HIGHEST if variable.name == "humidity" else words.LOWEST
-        usable = [c for c in usable if not c.says(safe_extreme) and not (variable.name == "rain" and c.says(words.HIGHEST))]
+        usable = [
+            c for c in usable if not c.says(safe_extreme) and not (variable.name == "rain" and c.says(words.HIGHEST))
+        ]
     confirming = frozenset(f"{variable.aliases.sure} {variable.aliases.confirming}".split())
     preferences = [
         lambda c: c.is_doubtful,
@@ -161,7 +165,9 @@ def _is_summary(candidate: Candidate, variable: Variable) -> bool:
     text = " ".join(candidate.words)
     if variable.name == "rain" and re.search(r"\b(?!1 )\d+ (h|hr|hour|d|day|小时)\b", text):
         return True
-    return not (words.HIGHEST | words.LOWEST).isdisjoint(re.sub(r"\d min\b(?! min| max|$)|\d0 min\b|5 min\b", "", text).split())
+    return not (words.HIGHEST | words.LOWEST).isdisjoint(
+        re.sub(r"\d min\b(?! min| max|$)|\d0 min\b|5 min\b", "", text).split()
+    )
 
 
 def _gauge_rank(candidate: Candidate) -> int:

@@ -48,7 +48,7 @@ def _choose(part: Part, variable: Variable) -> tuple[Candidate, Numbers] | None:
     numbers = {candidate.name: _numbers(part, variable, candidate) for candidate in usable}
     if part.whole:
         filled = [c for c in usable if numbers[c.name].values.count() and not c.is_doubtful]
-        usable = filled or [c for c in usable if numbers[c.name].values.count() >= len(numbers[c.name].unreadable)]
+        usable = filled or [c for c in usable if not c.is_doubtful or numbers[c.name].values.count()]
     best = best_candidates(usable, variable, daily=part.is_daily)
     if len(best) > 1 or (best and best[0].is_doubtful):
         names = [candidate.name for candidate in best]
@@ -81,7 +81,9 @@ def _convert(part: Part, variable: Variable, column: Candidate, numbers: Numbers
         example = f'"{str(part.table.frame[row, column.name])[:40]}" on line {part.table.lines[row]}'
         if part.whole and len(numbers.unreadable) > max(values.count(), 2):
             part.ask(f"columns.{variable.name}", f'"{column.name}" holds text, such as {example}')
-        part.note(f'"{column.name}" has {len(numbers.unreadable):,} cells that are no numbers and count as missing: {example}.')
+        part.note(
+            f'"{column.name}" has {len(numbers.unreadable):,} cells that are no numbers and count as missing: {example}.'
+        )
     if not values.count():
         if part.whole:
             part.note(f'the {variable.words} column, "{column.name}", is empty.')
@@ -90,15 +92,23 @@ def _convert(part: Part, variable: Variable, column: Candidate, numbers: Numbers
     unit = variable.units[0] if is_cleaned else _unit(part, variable, column, numbers)
     if variable.name == "rain":
         unit = _gauge(part, variable, column, unit, values)
-        if unit and part.found.get("rain_gauge") == "counter" and is_impossible_counter(part.time_us, values.to_numpy()):
-            part.note(f'"{column.name}" climbs faster than any rain, so it counts as missing. Check the logger\'s program.')
+        if (
+            unit
+            and part.found.get("rain_gauge") == "counter"
+            and is_impossible_counter(part.time_us, values.to_numpy())
+        ):
+            part.note(
+                f'"{column.name}" climbs faster than any rain, so it counts as missing. Check the logger\'s program.'
+            )
             values = values.clear(len(values))
     if unit is not None:
         part.found["units"][variable.name] = unit.name
         values = unit.convert(values)
     if variable.name == "wind" and not is_cleaned:
         if (height_m := part.station.wind_height_m or column.height_m) is None:
-            part.ask("wind_height_m", f'the height of the wind sensor ("{column.name}") above the ground, such as 2 or 10')
+            part.ask(
+                "wind_height_m", f'the height of the wind sensor ("{column.name}") above the ground, such as 2 or 10'
+            )
         elif height_m != 10:
             values = values * wind_factor_to_10m(height_m)
         part.found["wind_height_m"] = height_m
@@ -159,8 +169,12 @@ def _gauge(part: Part, variable: Variable, column: Candidate, unit: Unit | None,
     if unit and unit.is_rate and gauge != "rate" and not (gauge == "interval" and unit.name.endswith("/h")):
         part.ask("rain_gauge", f'"{column.name}" is in {unit.name}, a rate, and not of the kind "{gauge}"', "rate")
     elif gauge == "interval" and (look := cumulative_look(part.time_us, values.to_numpy(), beyond_doubt=bool(given))):
-        why = f'"{column.name}" looks cumulative, like --rain-gauge {look}. The kinds: interval (each row\'s own rain), '
-        part.ask("rain_gauge", why + "counter (a running total), daily (a total reset each day), rate", look, "interval")
+        why = (
+            f'"{column.name}" looks cumulative, like --rain-gauge {look}. The kinds: interval (each row\'s own rain), '
+        )
+        part.ask(
+            "rain_gauge", why + "counter (a running total), daily (a total reset each day), rate", look, "interval"
+        )
         return unit
     part.found["rain_gauge"] = gauge
     return unit

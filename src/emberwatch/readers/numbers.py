@@ -8,7 +8,26 @@ import polars as pl
 from emberwatch.errors import InputError
 
 MISSING_WORDS = frozenset(
-    {"", "nan", "-nan", "na", "n/a", "null", "none", "missing", "m", "-", "--", "---", "----", "------", "/", "//", "///", "?"}
+    {
+        "",
+        "nan",
+        "-nan",
+        "na",
+        "n/a",
+        "null",
+        "none",
+        "missing",
+        "m",
+        "-",
+        "--",
+        "---",
+        "----",
+        "------",
+        "/",
+        "//",
+        "///",
+        "?",
+    }
     | {"inf", "+inf", "-inf", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
 MISSING_CODES = (-999.0, -999.9, -6999.0, -7999.0, -9999.0, -9999.9, -99999.0, -32768.0)
@@ -49,7 +68,7 @@ def parse_numbers(column: pl.Series, *, decimal_comma: bool = False, codes: Coll
 
 def _parse_text(text: pl.Series, decimal_comma: bool) -> tuple[pl.Series, pl.Series, str]:
     spellings = text.drop_nulls().unique()
-    tidy = spellings.str.normalize("NFKC").str.strip_chars().str.replace("−", "-", literal=True)
+    tidy = spellings.str.normalize("NFKC").str.strip_chars(" \t\r\"'").str.replace("−", "-", literal=True)
     is_present = ~tidy.str.to_lowercase().is_in(list(MISSING_WORDS))
     spellings, tidy = spellings.filter(is_present), tidy.filter(is_present)
 

@@ -102,7 +102,9 @@ def read_times(part: Part, after_us: int | None = None) -> None:
     if part.whole:
         part.time_us, swapped = clock.unswap_days_and_months(part.time_us)
         if swapped:
-            part.note(f"{swapped:,} dates have day and month swapped, as the order of the rows shows. They were repaired.")
+            part.note(
+                f"{swapped:,} dates have day and month swapped, as the order of the rows shows. They were repaired."
+            )
     if _is_daily(part, stamps):
         part.found["daily"], part.time_us = True, part.time_us // DAY_US * DAY_US
     else:
@@ -149,17 +151,18 @@ def _drop_unreadable(part: Part, is_unreadable: NDArray[np.bool_]) -> None:
 def _is_daily(part: Part, stamps: Stamps) -> bool:
     """Whether rows are days: dates alone, or at least a week of rows all at one time of day."""
     wall_us = part.time_us
-    if not len(wall_us):
-        return stamps.dates_only or part.station.daily
+    if not part.whole or not len(wall_us):
+        assert part.plan.time is not None
+        return part.station.daily or not part.plan.time.has_clock
     if not (stamps.dates_only or part.station.daily):
-        if not part.whole or np.ptp(wall_us[:100] % DAY_US) > HOUR_US or np.ptp(wall_us % DAY_US) > HOUR_US:
+        if np.ptp(wall_us[:100] % DAY_US) > HOUR_US or np.ptp(wall_us % DAY_US) > HOUR_US:
             return False
         if len(np.unique(wall_us // DAY_US)) < _DAYS_THAT_SHOW_A_DAILY_FILE or stamps.offset_us is not None:
             return False
         if not 11 <= wall_us[0] % DAY_US // HOUR_US <= 14 and wall_us[0] % DAY_US:
             part.found["daily_means"] = True
         part.note("it has one row a day, so it is read as a daily file.")
-    elif part.whole and len(wall_us) >= 6 * len(np.unique(wall_us // DAY_US)):
+    elif len(wall_us) >= 6 * len(np.unique(wall_us // DAY_US)):
         fix = "If another column holds the time of day, add: --column time=DATE+CLOCK"
         raise InputError("it is read as daily, but has many rows for each date.", file=part.table.file, fix=fix)
     return True
@@ -189,4 +192,6 @@ def _to_utc(part: Part, offsets: pl.Series | None, after_us: int | None) -> None
     part.time_us = utc_us
     if (is_skipped := utc_us == UNREADABLE).any():
         part.drop(is_skipped, f'its time, "{{}}", does not exist in {station.timezone}', _written(part))
-        part.note(f"some times fall in the hour that summer time skips. If the clock ignores summer time, use --timezone {standard}.")
+        part.note(
+            f"some times fall in the hour that summer time skips. If the clock ignores summer time, use --timezone {standard}."
+        )

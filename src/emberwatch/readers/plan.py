@@ -49,7 +49,9 @@ def make_plan(header: Header, station: Station, keep: Sequence[str] = ()) -> Pla
     candidates, absent, measured = {}, {}, {}
     for variable in VARIABLES:
         if variable.name not in named:
-            candidates[variable.name] = [found for found in find_candidates(header, variable) if found.name not in taken]
+            candidates[variable.name] = [
+                found for found in find_candidates(header, variable) if found.name not in taken
+            ]
         elif name := header.lookup(named[variable.name]):
             column = header.columns[header.names.index(name)]
             candidates[variable.name] = [describe(column, variable, header)._replace(is_settled=True)]
@@ -58,7 +60,9 @@ def make_plan(header: Header, station: Station, keep: Sequence[str] = ()) -> Pla
         if is_cleaned and (flags := header.lookup(variable.column + formats.FLAG_SUFFIX)):
             measured[variable.name] = (flags, header.lookup(variable.column + formats.MEASURED_SUFFIX))
     kept = {name: real for name in keep if (real := header.lookup(name))}
-    return Plan(find_time_columns(header, named.get("time")), candidates, absent, fact_columns(header, named), kept, measured)
+    return Plan(
+        find_time_columns(header, named.get("time")), candidates, absent, fact_columns(header, named), kept, measured
+    )
 
 
 def fact_columns(header: Header, named: dict[str, str]) -> dict[str, str]:

@@ -54,7 +54,12 @@ class Proposal:
     def to_toml(self) -> str:
         """The text of a site.toml. It loads as it is, as the gaps are comments."""
         unread = "".join(f"\n{_comment(f'Not read: {error}')}" for error in self.unread)
-        return _PREFACE + "".join(f"\n{_station_table(record)}\n" for record in self.records) + unread + "\n" * bool(unread)
+        return (
+            _PREFACE
+            + "".join(f"\n{_station_table(record)}\n" for record in self.records)
+            + unread
+            + "\n" * bool(unread)
+        )
 
 
 def propose_site(sources: Any, known: Station | None = None, *, ask: Asker | None = None) -> Proposal:
@@ -112,7 +117,9 @@ def _settle(files: list[Path], station: Station, ask: Asker | None) -> list[Stat
                 asked.add(gap.setting)
                 own = _answered(own, gap, ask)
             record = survey(files, own, station_id=own.id)[0]
-        settled.append(StationRecord(**vars(record) | {"station": record.station.model_copy(update={"files": own.files})}))
+        settled.append(
+            StationRecord(**vars(record) | {"station": record.station.model_copy(update={"files": own.files})})
+        )
     return settled
 
 
@@ -148,7 +155,9 @@ def _station_table(record: StationRecord) -> str:
         if f"{table}.{name}" not in gaps
     ]
     lines += [_comment(f"{gap.setting} =    # FILL IN: {gap.why}") for gap in gaps.values()]
-    lines += [_comment(f"{gap.setting} =    # optional: {gap.why}") for gap in record.left_out if gap.setting not in gaps]
+    lines += [
+        _comment(f"{gap.setting} =    # optional: {gap.why}") for gap in record.left_out if gap.setting not in gaps
+    ]
     return "\n".join(lines)
 
 

@@ -62,7 +62,9 @@ def join_parts(station: Station, parts: list[Part], needs: Collection[str], keep
         for name, column in part.plan.absent.items()
     ]
     if settled.daily_means:
-        notes.append("Daily means or extremes stand in for noon weather. Means make the rating too low on dry afternoons.")
+        notes.append(
+            "Daily means or extremes stand in for noon weather. Means make the rating too low on dry afternoons."
+        )
     origins = [(part.table.file, part.table.lines) for part in used]
     return StationRecord(settled, readings[list(order)], set_aside, list(dict.fromkeys(notes)), gaps, left_out, origins)
 
@@ -122,7 +124,8 @@ def _gaps(station: Station, parts: list[Part], needs: Collection[str]) -> list[G
 def _choices(parts: list[Part]) -> list[str]:
     """Say which columns were taken, unless they have the project's own names."""
     chosen = {
-        f'{BY_NAME[name].words} "{column[:40]}"' + (f" ({unit})" if (unit := part.found["units"].get(name)) else ""): None
+        f'{BY_NAME[name].words} "{column[:40]}"'
+        + (f" ({unit})" if (unit := part.found["units"].get(name)) else ""): None
         for part in parts
         for name, column in part.found["columns"].items()
         if part.table.header.lookup(BY_NAME[name].column) != column

@@ -14,7 +14,20 @@ from emberwatch.errors import InputError
 from emberwatch.readers import limits
 
 BLOCK_BYTES = 4 * 1024**2
-TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".fw21", ".gz", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods", ".backup")
+TABLE_ENDINGS = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".fw21",
+    ".gz",
+    ".parquet",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".backup",
+)
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030"]
 

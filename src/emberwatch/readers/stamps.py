@@ -75,7 +75,9 @@ def with_clock(dates: Stamps, clocks: pl.Series) -> Stamps:
     """Add times of day, such as `13:30`, `1:30p`, `1330` or `24:00`, to dates."""
     spellings = clocks.drop_nulls().unique()
     parsed = pl.DataFrame([_clock(text) for text in spellings], {"time": pl.Int64, "offset": pl.Int64}, orient="row")
-    time_us, offset_us = (clocks.replace_strict(spellings, part, default=None, return_dtype=pl.Int64) for part in parsed)
+    time_us, offset_us = (
+        clocks.replace_strict(spellings, part, default=None, return_dtype=pl.Int64) for part in parsed
+    )
     return Stamps(dates.wall_us + time_us, offset_us if offset_us.count() else None, order=dates.order)
 
 
@@ -147,7 +149,9 @@ def _midnights(text: pl.Series, order: DateOrder | None, file: str | None) -> tu
     parts = [_date_parts(spelling) for spelling in spellings]
     is_open = [bool(part) and len(part[0]) < 3 and all(map(str.isdigit, part)) for part in parts]
     if order is None and any(is_open):
-        order = _date_order({s: part for s, part, wanted in zip(spellings, parts, is_open, strict=True) if wanted}, file)
+        order = _date_order(
+            {s: part for s, part, wanted in zip(spellings, parts, is_open, strict=True) if wanted}, file
+        )
     days = [_day(part, order) for part in parts]
     midnights_us = pl.Series([None if day is None else (day - _EPOCH).days * DAY_US for day in days], dtype=pl.Int64)
     return text.replace_strict(spellings, midnights_us, default=None, return_dtype=pl.Int64), order
@@ -197,10 +201,14 @@ def _date_order(dates: dict[str, list[str]], file: str | None) -> DateOrder:
         spans = {order: max(valid[order]) - min(valid[order]) for order in likely}
         likely = [order for order in likely if spans[order] < max(4 * min(spans.values()), timedelta(days=360))]
     others = [days for order, days in readings.items() if order not in likely and order != "ymd"]
-    is_mixed = any(sum(bool(b and not a) for a, b in zip(readings[likely[0]], days, strict=True)) > most / 10 for days in others)
+    is_mixed = any(
+        sum(bool(b and not a) for a, b in zip(readings[likely[0]], days, strict=True)) > most / 10 for days in others
+    )
     if not is_mixed and all(readings[order] == readings[likely[0]] for order in likely):
         return likely[0]
-    example = next((text for n, text in enumerate(dates) if len({readings[o][n] for o in likely}) > 1), next(iter(dates)))
+    example = next(
+        (text for n, text in enumerate(dates) if len({readings[o][n] for o in likely}) > 1), next(iter(dates))
+    )
     choices = orders if is_mixed else likely
     why = f'nothing settles the order of day and month in "{example}": {" or ".join(choices)}'
     raise GapsError([Gap("date_order", why, tuple(choices), file)])

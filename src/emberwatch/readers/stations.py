@@ -56,7 +56,9 @@ def read_station(
     records = read_stations(sources, station, station_id=station_id, keep=keep, needs=needs)
     if len(records) > 1:
         ids = ", ".join(record.station.id for record in records[:10])
-        raise InputError(f"The files hold several stations: {ids}.", fix="Choose one with station_id, or use read_stations.")
+        raise InputError(
+            f"The files hold several stations: {ids}.", fix="Choose one with station_id, or use read_stations."
+        )
     return records[0]
 
 
@@ -83,13 +85,17 @@ def survey(
         raise empty[0] if empty else InputError(f'The files have no rows of station "{station_id}".')
     passed_over = [f"Passed over {error.file}: {error.problem}" for error in empty]
     if useful := [part for part in parts if any(part.plan.candidates.values()) or part.plan.kept]:
-        passed_over += [f"Passed over {part.table.file}: it has no weather columns." for part in parts if part not in useful]
+        passed_over += [
+            f"Passed over {part.table.file}: it has no weather columns." for part in parts if part not in useful
+        ]
         parts = useful
     parts[0].notes += passed_over
     return finish(parts, needs, keep)
 
 
-def finish(parts: list[Part], needs: Collection[str], keep: Sequence[str], after_us: int | None = None) -> list[StationRecord]:
+def finish(
+    parts: list[Part], needs: Collection[str], keep: Sequence[str], after_us: int | None = None
+) -> list[StationRecord]:
     """Read each part, and join those of each station."""
     by_station: dict[str, list[Part]] = {}
     # A lone id in one table's `station` column also names the tables that have no such column.
@@ -126,11 +132,15 @@ class Owners:
         self.site = settings if isinstance(settings, Site) else None
         self.station_id, self.keep = station_id, keep
         if isinstance(settings, Station):
-            self.stations: Sequence[Station] = [settings.model_copy(update={"id": station_id}) if station_id else settings]
+            self.stations: Sequence[Station] = [
+                settings.model_copy(update={"id": station_id}) if station_id else settings
+            ]
         else:
             self.stations = [settings.station(station_id)] if station_id else settings.stations
         if not self.stations:
-            raise InputError("The site has no stations.", fix="Add a [[station]] table, or run: emberwatch init FILE...")
+            raise InputError(
+                "The site has no stations.", fix="Add a [[station]] table, or run: emberwatch init FILE..."
+            )
         self._by_id = {station.id: station for station in self.stations}
         self._plans: dict[Any, Plan] = {}
 
@@ -178,7 +188,9 @@ class Owners:
             is_named = "id" in self.stations[0].model_fields_set
             return self.stations[0] if is_named or stated_id is None else self._named(stated_id, table)
         if self.station_id:
-            others = [station for station in self.site.stations if station.id == stated_id or _claims(station, table.file)]
+            others = [
+                station for station in self.site.stations if station.id == stated_id or _claims(station, table.file)
+            ]
             return None if others and self.stations[0] not in others else self.stations[0]
         has_own_names = any(map(table.header.lookup, COLUMNS))
         if len(owners) == 1:
@@ -219,7 +231,9 @@ class Owners:
 
 
 def _claims(station: Station, file: str | None) -> bool:
-    return file is not None and any(fnmatch(Path(file).absolute().as_posix(), f"*/{pattern}") for pattern in station.files)
+    return file is not None and any(
+        fnmatch(Path(file).absolute().as_posix(), f"*/{pattern}") for pattern in station.files
+    )
 
 
 def _rows_by_id(table: Table, column: str) -> dict[str, Any]:
@@ -229,7 +243,10 @@ def _rows_by_id(table: Table, column: str) -> dict[str, Any]:
         ids = ids.head(1)
     ids = ids.str.strip_chars().str.replace(r"^'([=+\-@])", "$1").alias("id")
     groups = ids.to_frame().with_row_index().filter(pl.col("id").is_not_null() & ~pl.col("id").is_in(["", "NAN"]))
-    by_id = {name: rows.to_numpy() for name, rows in zip(*groups.group_by("id", maintain_order=True).agg("index"), strict=True)}
+    by_id = {
+        name: rows.to_numpy()
+        for name, rows in zip(*groups.group_by("id", maintain_order=True).agg("index"), strict=True)
+    }
     if len(by_id) > 1:
         nameless = table.lines[(ids.is_null() | ids.is_in(["", "NAN"])).to_numpy()]
         table.set_aside.extend(SetAside(table.file, int(line), "names no station") for line in nameless)

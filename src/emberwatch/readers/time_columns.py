@@ -33,6 +33,7 @@ class TimeColumns(NamedTuple):
     roles: dict[str, str]
     offset_us: int | None = None  # stated in the header, for all rows
     standard_time: bool = False
+    has_clock: bool = True  # in the table's first rows
 
     def stamps(self, table: Table, order: DateOrder | None) -> Stamps:
         """Read them."""
@@ -51,7 +52,7 @@ def find_time_columns(header: Header, named: str | None) -> TimeColumns | None:
     """Choose by names and first values, unless the user named a column, or two as `Date+Time`."""
     if named is None:
         roles = _roles(header)
-    elif header.lookup(named) in (None, *(header.lookup(part) for part in named.split("+")[1:])) and "+" in named:
+    elif "+" in named and named not in header.names:
         roles = dict(zip(("stamp", "clock"), map(header.find, named.split("+", 1)), strict=True))
     else:
         roles = {"stamp": header.find(named)}
@@ -62,20 +63,30 @@ def find_time_columns(header: Header, named: str | None) -> TimeColumns | None:
     offset_us = next((offset for offset in offsets if offset is not None), None)
     if re.fullmatch(r"-?\d{1,5}", seconds := header.facts.get("utcoffsetseconds", "")):
         offset_us = int(seconds) * 1_000_000
-    return TimeColumns(roles, offset_us, header.format.standard_time or bool(_STANDARD_TIME.search(said)))
+    examples = header.examples(roles["stamp"]) if "stamp" in roles else ["a date"]
+    has_clock = "clock" in roles or "hour" in roles or not examples or any(map(_HAS_CLOCK.search, examples))
+    return TimeColumns(roles, offset_us, header.format.standard_time or bool(_STANDARD_TIME.search(said)), has_clock)
 
 
 def _roles(header: Header) -> dict[str, str]:
     keys = {name: words.name_key(re.sub(r"[(\[].*", "", name)) for name in header.names}
     parts = {role: name for name in reversed(keys) for role, known in _PARTS.items() if keys[name] in known.split()}
-    timely = [name for name in keys if not words.TIME.isdisjoint(words.split_words(name)) or keys[name] in ("ts", "epoch")]
+    timely = [
+        name for name in keys if not words.TIME.isdisjoint(words.split_words(name)) or keys[name] in ("ts", "epoch")
+    ]
     dated = [name for name in timely if _mostly(header, name, _DATE, _NUMERIC_STAMP)]
     # A column by any other name counts if it holds dates, unless it is the time of some maximum.
-    dated = dated or [name for name in header.names[:3] if _mostly(header, name, _DATE) and not header.examples(name)[0].isdigit()]
+    dated = dated or [
+        name for name in header.names[:3] if _mostly(header, name, _DATE) and not header.examples(name)[0].isdigit()
+    ]
     stamps = [name for name in dated if any(map(_HAS_CLOCK.search, header.examples(name)))]
     clocks = [name for name in timely if name not in dated and _mostly(header, name, _CLOCK_ALONE)]
-    clocks = [name for name in clocks if words.MEASURED.isdisjoint(words.split_words(name)) and "zone" not in keys[name]]
-    clock = {"clock": clocks[0]} if clocks else {r: parts[r] for r in ("hour", "minute") if r in parts and "hour" in parts}
+    clocks = [
+        name for name in clocks if words.MEASURED.isdisjoint(words.split_words(name)) and "zone" not in keys[name]
+    ]
+    clock = (
+        {"clock": clocks[0]} if clocks else {r: parts[r] for r in ("hour", "minute") if r in parts and "hour" in parts}
+    )
     if "hour" in clock and "clock" not in clock and keys[clock["hour"]] == "hr" and dated and "year" not in parts:
         is_humidity = any(not cell.isdigit() or int(cell) > 24 for cell in header.examples(clock["hour"]))
         clock = {} if is_humidity else clock

@@ -11,7 +11,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-MEAN = _words("avg average mean ave av mittel media medio moyenne moy 平均")
+MEAN = _words("avg average mean ave av mittel media medio moyenne moyen moy 平均")
 HIGHEST = _words("max maximum mx hi high maxima maximo maximale 最高 最大")
 LOWEST = _words("min minimum mn lo low minima minimo minimale 最低 最小")
 NOT_A_MEASUREMENT = _words(
@@ -26,8 +26,12 @@ FILLER = _words(
     "smp sample tot total sum value val obs observed current now inst instant noon set wvc wvt s cup sonic scalar m ft"
     " cm at of the de do da del du la der per since local one last"
 )
-TIME = _words("time date datetime timestamp stamp datum zeit zeitstempel data fecha hora heure horodatage 时间 日期 时刻")
-UNITS = _words("c f k deg degc degf celsius pct perc percent ms mps kmh kph km mph kt kts knots mm in inch inches w kw wm")
+TIME = _words(
+    "time date datetime timestamp stamp datum zeit uhrzeit zeitstempel data fecha hora heure horodatage 时间 日期 时刻"
+)
+UNITS = _words(
+    "c f k deg degc degf celsius pct perc percent ms mps kmh kph km mph kt kts knots mm in inch inches w kw wm"
+)
 MEASURED = frozenset(word for v in VARIABLES for word in f"{v.aliases.sure} {v.aliases.vague}".split())
 
 _VOCABULARY = frozenset().union(

@@ -45,7 +45,9 @@ def write_clean_report(cleaned: Cleaned, path: str | PathLike[str]) -> None:
         {
             "name": station.name or station.id,
             "period": f"{str(readings['time'][0])[:16]} to {str(readings['time'][-1])[:16]}{'' if station.daily else ' UTC'}",
-            "variables": [row | {"words": BY_COLUMN[row["variable"]].words} for row in by_station[station.id,].to_dicts()],
+            "variables": [
+                row | {"words": BY_COLUMN[row["variable"]].words} for row in by_station[station.id,].to_dicts()
+            ],
             "figure": _figure(readings) if position < _CHARTED_STATIONS else None,
         }
         for position, (station, readings) in enumerate(cleaned.by_station())
@@ -57,7 +59,10 @@ def write_clean_report(cleaned: Cleaned, path: str | PathLike[str]) -> None:
         notes=list(dict.fromkeys(note for record in cleaned.records for note in record.notes)),
         stations=stations,
         flags=used,
-        rows=cleaned.rows(loaded=False).sort("status", descending=True, maintain_order=True).head(_LISTED_ROWS).to_dicts(),
+        rows=cleaned.rows(loaded=False)
+        .sort("status", descending=True, maintain_order=True)
+        .head(_LISTED_ROWS)
+        .to_dicts(),
     )
     write_page(path, html)
 
@@ -88,7 +93,11 @@ def _figure(readings: pl.DataFrame) -> charts.Figure:
                 rows = rows[:: len(rows) // _MARKS + 1]
                 floor = np.nan_to_num(np.fmin.reduce(values))
                 traces.append(
-                    {"x": time_us[rows] // 1000, "y": np.nan_to_num(values[rows], nan=floor).round(2), "yaxis": f"y{row}"}
+                    {
+                        "x": time_us[rows] // 1000,
+                        "y": np.nan_to_num(values[rows], nan=floor).round(2),
+                        "yaxis": f"y{row}",
+                    }
                     | {"text": [flags.FLAG_NAMES[flag] for flag in code[rows]], "name": name, "legendgroup": name}
                     | {"mode": "markers", "marker": {"color": colour, "size": 6}, "showlegend": name not in in_legend}
                 )
@@ -100,7 +109,9 @@ def _strip(time_us: np.ndarray, codes: list[np.ndarray], names: list[str], slot_
     slots = (time_us - time_us[0]) // slot_us
     per_cell = slots[-1] // _STRIP_CELLS + 1
     expected = np.bincount(np.arange(slots[-1] + 1) // per_cell)
-    observed = [np.bincount(np.unique(slots[code <= flags.CONFLICT]) // per_cell, minlength=len(expected)) for code in codes]
+    observed = [
+        np.bincount(np.unique(slots[code <= flags.CONFLICT]) // per_cell, minlength=len(expected)) for code in codes
+    ]
     return {
         "type": "heatmap",
         "x": (time_us[0] + np.arange(len(expected) + 1) * per_cell * slot_us) // 1000,

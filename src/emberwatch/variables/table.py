@@ -79,7 +79,7 @@ _HUMIDITY = Aliases(
     decoys=_NOT_AIR,
 )
 _WIND = Aliases(
-    sure="ws wspd wsp sfcwind sknt ff vv 风速",
+    sure="ws wspd wsp sfcwind sknt ff vv wv 风速",
     vague="wind wnd vento viento vent",
     confirming="speed spd velocity vel velocidade velocidad vitesse geschwindigkeit intensidade starke",
     decoys="dir direction wd direcao direccion richtung gust gusts rajada racha rafale rafales boe boen spitze peak"
