@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from emberwatch.weather.readings import HUMIDITY, TEMPERATURE, WIND
+from emberwatch.weather.readings import HUMIDITY, RAIN, TEMPERATURE, WIND
 from tests.pipeline.weather import dry_spell, flags, joined, rated, states, with_values
 
 
@@ -54,6 +54,12 @@ def test_a_real_front_is_kept():
     rows = rated(readings)
     np.testing.assert_array_equal(rows.values[:, :2], readings.values[:, :2])
     assert set(states(rows)) == {"observed"}
+
+
+def test_rain_bears_out_a_thunderstorms_jump_at_once():
+    readings = with_values(HUMIDITY, [42, 96])
+    readings.values[1, RAIN] = 1.8
+    assert flags(rated(readings), HUMIDITY) == ["ok", "ok"]
 
 
 def test_a_jump_toward_danger_is_used_at_once_but_pages_nobody():

@@ -60,13 +60,13 @@ def run(
     return pipeline.advance(pipeline.start(), readings_for(pipeline, records))[1]
 
 
-def as_records(source: Any, station: Station | Site | None = None, *, keep: Sequence[str] = ()) -> list[StationRecord]:
+def as_records(source: Any, station: Station | Site | None = None, **reading_options: Any) -> list[StationRecord]:
     """Take records as they are, and read anything else."""
     if isinstance(source, StationRecord):
         return [source]
     if isinstance(source, list | tuple) and source and all(isinstance(each, StationRecord) for each in source):
         return list(source)
-    return read_stations(source, station, keep=keep)
+    return read_stations(source, station, **reading_options)
 
 
 def readings_for(pipeline: Pipeline, records: Sequence[StationRecord]) -> Readings:

@@ -82,21 +82,21 @@ class Checks:
 @kernel
 def _check(rules: Any, gauges: Any, sensors: Any, station: Any, time_us: Any, values: Any, flags: Any) -> None:
     for row in range(len(time_us)):
+        gauge, now = gauges[station[row]], values[row]
+        now[RAIN], flags[row, RAIN] = interval_rain(gauge, time_us[row], now[RAIN])
         for column in range(len(rules)):
-            if column == RAIN:
-                value, flag = interval_rain(gauges[station[row]], time_us[row], values[row, column])
-                too_dry_pct = DRY_AIR_PCT if value >= DOWNPOUR_MM else _PARCHED_AIR_PCT
-                is_daily = gauges[station[row]].usual_hours > 24  # a day's rain says nothing about noon's humidity
-                if flag == OK and value > 0 and values[row, HUMIDITY] < too_dry_pct and not is_daily:
-                    flag = SUSPECT
-            else:
-                sensor, air_c = sensors[station[row], column], values[row, TEMPERATURE]
-                value, flag = _check_value(rules[column], sensor, column, time_us[row], values[row, column], air_c)
-            values[row, column], flags[row, column] = value, flag
+            if column != RAIN:
+                sensor = sensors[station[row], column]
+                now[column], flags[row, column] = _check_value(rules[column], sensor, column, time_us[row], now)
+        too_dry_pct = DRY_AIR_PCT if now[RAIN] >= DOWNPOUR_MM else _PARCHED_AIR_PCT
+        is_daily = gauge.usual_hours > 24  # a day's rain says nothing about noon's humidity
+        if flags[row, RAIN] == OK and now[RAIN] > 0 and now[HUMIDITY] < too_dry_pct and not is_daily:
+            flags[row, RAIN] = SUSPECT
 
 
 @kernel
-def _check_value(rule: Any, sensor: Any, column: int, time_us: int, value: float, air_c: float) -> tuple[float, int]:
+def _check_value(rule: Any, sensor: Any, column: int, time_us: int, reading: Any) -> tuple[float, int]:
+    value = reading[column]
     hours = (time_us - sensor.trusted_us) / HOUR_US
     if not (np.isfinite(value) and rule.lowest - rule.slack_below <= value <= rule.highest + rule.slack_above):
         if hours > rule.fill_hours:
@@ -105,7 +105,7 @@ def _check_value(rule: Any, sensor: Any, column: int, time_us: int, value: float
             return sensor.jumped, JUMP
         return sensor.trusted, FILLED if np.isnan(value) else RANGE
 
-    flag = _repetition(rule, sensor, column, time_us, value, air_c)
+    flag = _repetition(rule, sensor, column, time_us, value, reading[TEMPERATURE])
     if flag == STUCK:
         sensor.trusted_us = NEVER_US
         return np.nan, STUCK
@@ -114,7 +114,8 @@ def _check_value(rule: Any, sensor: Any, column: int, time_us: int, value: float
 
     change = value - sensor.trusted
     is_sharp = hours <= _JUMP_HOURS and abs(change) > rule.jump + rule.jump_per_hour * hours
-    if is_sharp and not (sensor.jumped - sensor.trusted) * change > 0:
+    is_storm = column != WIND and change * rule.danger < 0 and reading[RAIN] > 0  # the gauge bears the jump out
+    if is_sharp and not is_storm and not (sensor.jumped - sensor.trusted) * change > 0:
         sensor.jumped = value
         return (value, JUMP) if change * rule.danger > 0 else (sensor.trusted, HELD)
     sensor.trusted, sensor.trusted_us, sensor.jumped = value, time_us, np.nan
