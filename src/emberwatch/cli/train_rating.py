@@ -48,19 +48,17 @@ def command(
 
     Example: emberwatch train rating ridge.csv --label rating --latitude 40.4 --longitude -117.6 -o ridge.ember
     """
-    from emberwatch.rating.factors import parse_factor
+    from emberwatch.rating.examples import columns_to_keep
     from emberwatch.rating.training import train_rating
 
-    parsed = [parse_factor(factor) for factor in factors or ()]
-    keep = [factor.name for factor in parsed] + ([label] if label and daily_labels is None else [])
     model = train_rating(
-        options.read(files, keep=keep),
+        options.read(files, keep=columns_to_keep(None if daily_labels else label, factors or ())),
         options.site,
         label=label,
         method=method,
         until=until,
         indices=[name for listed in indices or () for name in listed.split(",")],
-        factors=parsed,
+        factors=factors or (),
         daily_labels=daily_labels,
     )
     model.save(output)

@@ -87,9 +87,10 @@ class LocalLimits(Trained):
             for first in climate.first_months
         )
         seasons = (f"{s.year} ({s.coverage:.0%} coverage, {s.critical:.0%} in classes 4-5)" for s in climate.seasons)
+        limits = ", ".join(f"{limit:.0f}" if abs(limit) >= 100 else f"{limit:.3g}" for limit in self.limits)
         lines = [
-            f"Local limits: classes 2 to 5 begin at {climate.column.upper()} {', '.join(f'{x:.3g}' for x in self.limits)}.",
-            f"These are percentiles {', '.join(map(str, PERCENTILES))} of the fire season ({' or '.join(months)}), "
+            f"Local limits: classes 2 to 5 begin at {climate.column.upper()} {limits}.",
+            f"Classes 4 and 5 hold the worst {100 - PERCENTILES[2]} % of the fire season ({' or '.join(months)}), "
             f"over {self.period.describe('hours')}.",
             f"Years: {', '.join(seasons)}.",
             "The classes compare weather with this site's own fire season. No labels or fires have tested them.",
@@ -156,7 +157,11 @@ def _cut(index: NDArray[np.float64], column: str) -> ClassLimits:
     danger = COLUMNS[column].danger
     rising = np.round(index * danger, 4)
     distinct, limits = np.unique(rising), [rising.min()]
-    for wanted in np.percentile(rising, PERCENTILES, method="lower"):
+    percentiles = np.percentile(rising, PERCENTILES, method="lower")
+    # Where the whole season is severe, its milder days are still not safe. So classes 2 and 3 begin no later than a
+    # quarter and half of the way to class 4.
+    percentiles[:2] = np.minimum(percentiles[:2], limits[0] + np.array([0.25, 0.5]) * (percentiles[2] - limits[0]))
+    for wanted in percentiles:
         higher = distinct[(distinct >= wanted) & (distinct > limits[-1])]
         if not higher.size:
             raise InputError(

@@ -11,15 +11,18 @@ from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
 from emberwatch.indices.registry import COLUMNS as INDEX_COLUMNS
-from emberwatch.rating.factors import Factor
+from emberwatch.rating.factors import Factor, parse_factor
 from emberwatch.rating.history import Period
 from emberwatch.rating.labels import local_days, record_days, row_labels
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.rate import run
 from emberwatch.rating.rater import Features
-from emberwatch.rating.terms import Term
+from emberwatch.rating.terms import Term, words_for
 from emberwatch.readers import StationRecord
+from emberwatch.scoring.intervals import mean_interval
+from emberwatch.scoring.periods import to_day
 from emberwatch.scoring.splits import Fold, blocked_folds
+from emberwatch.scoring.verdict import Verdict, judge
 from emberwatch.site import DangerClass
 from emberwatch.variables import COLUMNS
 from emberwatch.weather.memory import Memory
@@ -29,6 +32,8 @@ MIN_ROWS = 30
 MOST_ROWS = 60_000  # more are sampled, as they no longer improve the fit
 
 _FOLDS = 5
+_LEAST_COVERAGE = 0.5  # of an optional input, among the labelled rows
+_WEEKS_TO_JUDGE, _ROWS_TO_JUDGE = 6, 60
 
 
 @dataclass(frozen=True)
@@ -51,18 +56,24 @@ class Examples:
         arrays = self.labels[rows], self.station[rows], self.time_us[rows], self.days[rows]
         return Examples(features, *arrays, self.daily, self.notes)
 
-    @property
-    def weeks(self) -> NDArray[np.int64]:
-        """Each row's week: the blocks in which errors are taken to hang together."""
-        return self.time_us // (7 * DAY_US)
+    def having(self, terms: Iterable[Term]) -> "Examples":
+        """The rows that have all of some inputs."""
+        lacking = np.isnan([self.features[term.column] for term in terms]).reshape(-1, len(self)).any(axis=0)
+        return self[~lacking] if lacking.any() else self
 
-    def has(self, column: str) -> NDArray[np.bool_]:
-        """Which rows have a value for a feature."""
-        return np.isfinite(self.features[column])
-
-    def having(self, columns: Iterable[str]) -> "Examples":
-        """The rows that have all of some features."""
-        return self[np.logical_and.reduce([self.has(column) for column in ("fwi", *columns)])]
+    def usable(self, sensors: Iterable[Term], asked: Iterable[Term]) -> tuple[list[Term], list[str]]:
+        """Of the optional sensors that exist and the inputs asked for, those to learn from, and notes on the rest."""
+        usable: list[Term] = []
+        notes = []
+        for term in (*(each for each in sensors if np.isfinite(self.features[each.column]).any()), *asked):
+            rows = self.having([*usable, term])
+            if len(rows) < _LEAST_COVERAGE * len(self) or len(np.unique(rows.labels)) < len(np.unique(self.labels)):
+                notes.append(f"Left out {words_for(term.column)}: too many labelled rows lack it.")
+            elif np.ptp(rows.features[term.column]) == 0:
+                notes.append(f"Left out {words_for(term.column)}: it has one value in all the labelled rows.")
+            else:
+                usable.append(term)
+        return usable, notes
 
     def matrix(self, terms: Sequence[Term]) -> NDArray[np.float64]:
         """Some inputs as (rows, inputs)."""
@@ -73,9 +84,29 @@ class Examples:
         folds = blocked_folds(self.time_us, _FOLDS, gap=DAY_US)
         return [fold for fold in folds if np.ptp(self.labels[fold.train]) > 0]
 
+    def constant_ratings(self) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+        """The commonest class and the median class for every row: the constants with most hits and least error."""
+        commonest, median = np.bincount(self.labels).argmax(), np.sort(self.labels)[len(self) // 2]
+        return np.full(len(self), commonest, np.int8), np.full(len(self), median, np.int8)
+
+    def verdict(self, rating: NDArray[Any], rivals: Iterable[NDArray[Any]]) -> Verdict:
+        """Whether a rating, where it is not 0, clearly beats each rival both in hits and in class error."""
+        scored = rating > 0
+        weeks, error = self.time_us[scored] // (7 * DAY_US), np.abs(rating - self.labels)[scored]
+        if len(np.unique(weeks)) < _WEEKS_TO_JUDGE or len(weeks) < _ROWS_TO_JUDGE:
+            return Verdict.TOO_LITTLE_DATA
+        theirs = [np.abs(rival - self.labels)[scored] for rival in rivals]
+        gains = [*(each - error for each in theirs), *(np.sign(each) - np.sign(error) for each in theirs)]
+        return judge(*(mean_interval(gain, weeks) for gain in gains), enough_data=True)
+
     def period(self) -> Period:
         """What a model records of these rows."""
         return Period.of(self.station, self.time_us, self.days, self.labels, daily=self.daily)
+
+
+def columns_to_keep(label: str | None, factors: Iterable[str | Factor]) -> list[str]:
+    """The columns that a reader has to carry along for training."""
+    return [*(parse_factor(factor).name for factor in factors), *filter(None, [label])]
 
 
 def records_before(records: Sequence[StationRecord], until: date | str | None) -> list[StationRecord]:
@@ -84,10 +115,7 @@ def records_before(records: Sequence[StationRecord], until: date | str | None) -
         raise InputError("Daily and hourly stations cannot share a model.", fix="Train one model for each kind.")
     if until is None:
         return list(records)
-    try:
-        end = np.datetime64(date.fromisoformat(until) if isinstance(until, str) else until, "D")
-    except ValueError:
-        raise InputError(f'"{until}" is not a date.', fix="Write it like 2025-01-31.") from None
+    end = to_day(until)
     cut = [replace(record, readings=record.readings.filter(record_days(record) < end)) for record in records]
     if not (cut := [record for record in cut if record.readings.height]):
         raise InputError(f"Too few rows: no reading is earlier than {end}.", fix="Give a later --until.")

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from emberwatch.errors import InputError
+from emberwatch.rating.terms import Term
 
 _DIRECTIONS = {"+": 1, "+1": 1, "up": 1, "-": -1, "-1": -1, "down": -1}
 _LOWEST, _HIGHEST = 1, 9  # Saaty's scale
 
-FACTOR_HELP = (
-    "A further column or station setting, with its direction of danger: slope=+, road_km=-, words from safest to "
+_FORMS = (
+    "Write it like slope=+, road_km=-, words from safest to "
     "most dangerous (aspect=north,east,west,south), or words on Saaty's 1-9 scale (aspect=north:1,south:9)."
 )
 
@@ -23,6 +24,11 @@ class Factor:
     name: str
     danger: int = 1
     levels: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def term(self) -> Term:
+        """The factor as a model's input, whose effect is a straight line."""
+        return Term(self.name, self.danger, self.name, hours=24)
 
 
 def parse_factor(factor: str | Factor) -> Factor:
@@ -50,5 +56,5 @@ def parse_factor(factor: str | Factor) -> Factor:
     if not (
         name and all(words) and len(set(words)) == len(words) > 1 and all(_LOWEST <= n <= _HIGHEST for n in numbers)
     ):
-        raise InputError(f'The factor "{factor}" does not say which way the danger rises.', fix=FACTOR_HELP)
+        raise InputError(f'The factor "{factor}" does not say which way the danger rises.', fix=_FORMS)
     return Factor(name, levels=dict(zip(words, numbers, strict=True)))

@@ -6,18 +6,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from emberwatch.rating.examples import Examples
 from emberwatch.rating.ordinal import Ordinal, class_probabilities, fit_ordinal
 from emberwatch.rating.rater import Features
 from emberwatch.rating.scorecard import FAR, Curve, Floats, Scorecard, cuts_for_all_classes
 from emberwatch.rating.terms import Term
 from emberwatch.scoring.classes import ranked_probability_score
 from emberwatch.scoring.splits import Fold
+from emberwatch.site import StartCodes
+from emberwatch.weather.memory import DOUBTS, SOILS, START_DROUGHT_MM
 
 # From the most cautious down. The penalty is on the mean log loss, with inputs of unit variance.
 PENALTIES = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 3e-4, 1e-4, 1e-5, 1e-6)
 
 _BENDS_UNDER_H = 12  # a record holds too few slow spells to show the shape of their effect
+_BENDS_FROM_ROWS = 500
 _BEND_PENALTY = 3
+# The start value of each slow store, and the column that says how much of it remains.
+_COLD_STARTS = {soil: (START_DROUGHT_MM, doubt) for soil, doubt in zip(SOILS, DOUBTS, strict=True)}
+_COLD_STARTS["dc"] = (StartCodes().dc, DOUBTS[0])
 _SHARPNESS = 2 ** np.linspace(-3, 2, 26)
 
 
@@ -37,19 +44,21 @@ class _Shapes(NamedTuple):
     penalty: Floats
 
 
-def fit_local(features: Features, labels: NDArray[np.int8], terms: Sequence[Term], folds: Sequence[Fold]) -> Fitted:
+def fit_local(examples: Examples, terms: Sequence[Term]) -> Fitted:
     """Choose the penalty and the sharpness of the probabilities on held-out blocks, then fit all the rows."""
+    features, labels = examples.features, examples.labels
     shapes = [_shapes(term, features[term.column]) for term in terms]
     inputs = np.array(
         [np.interp(features[t.column], s.knots, shape) for t, s in zip(terms, shapes, strict=True) for shape in s.table]
     )
     weighting = np.concatenate([each.penalty for each in shapes])
-    penalty, margins = _validate(inputs, labels, weighting, folds)
-    fit, cuts = _fit(inputs, labels, penalty * weighting)
+    penalty, margins = _validate(inputs, labels, weighting, examples.folds())
+    fit = _fit(inputs, labels, penalty * weighting)[0]
 
     weights = np.split(fit.weights, np.cumsum([len(each.table) for each in shapes])[:-1])
     curves = [_curve(*parts) for parts in zip(terms, shapes, weights, strict=True)]
-    scorecard = Scorecard(tuple(curve for curve in curves if curve.points.any()) or (curves[0],), cuts)
+    curves += _cold_start_curves(curves, features)
+    scorecard = Scorecard(tuple(curve for curve in curves if curve.points.any()) or (curves[0],), fit.cuts)
     scored = np.isfinite(margins[0])
     held_out = np.where(scored, (margins < 0).sum(axis=0) + 1, 0).astype(np.int8)
     if scored.any():
@@ -58,15 +67,33 @@ def fit_local(features: Features, labels: NDArray[np.int8], terms: Sequence[Term
     return Fitted(scorecard, held_out, penalty)
 
 
+def _cold_start_curves(curves: Sequence[Curve], features: Features) -> list[Curve]:
+    """Make up for the drought that a record younger than the training record cannot know of.
+
+    A record starts as if the soil were moist, which would keep ratings too low for months. While that start still
+    shows, these curves add what it costs against the drought that was usual in training.
+    """
+    added = []
+    for curve in curves:
+        if curve.column in _COLD_STARTS:
+            start, doubt = _COLD_STARTS[curve.column]
+            cost, usual = -np.interp(start, curve.knots, curve.points), np.median(features[doubt])
+            if cost > 0 and usual < 0.9:
+                added.append(
+                    Curve(doubt, "drought assumed for a short record", np.array([usual, 1]), np.array([0, cost]))
+                )
+    return added
+
+
 def _validate(inputs: Floats, labels: Any, weighting: Floats, folds: Sequence[Fold]) -> tuple[float, Floats]:
     """The best penalty, and with it how far each of the four cuts lies above each row's held-out score."""
     best = np.inf, PENALTIES[2], np.full((4, len(labels)), np.nan)
-    fits: dict[int, Ordinal] = {}
+    starts: dict[int, Ordinal] = {}
     for penalty in PENALTIES if folds else ():
         margins = np.full((4, len(labels)), np.nan)
         for number, (train, test) in enumerate(folds):
-            fits[number], cuts = _fit(inputs.take(train, 1), labels[train], penalty * weighting, fits.get(number))
-            margins[:, test] = cuts[:, None] - fits[number].weights @ inputs.take(test, 1)
+            fit, starts[number] = _fit(inputs.take(train, 1), labels[train], penalty * weighting, starts.get(number))
+            margins[:, test] = fit.cuts[:, None] - fit.weights @ inputs.take(test, 1)
         scored = np.isfinite(margins[0])
         loss = _loss(margins[:, scored], labels[scored])
         if loss < 0.995 * best[0]:  # less caution has to earn its place
@@ -76,10 +103,14 @@ def _validate(inputs: Floats, labels: Any, weighting: Floats, folds: Sequence[Fo
     return best[1:]
 
 
-def _fit(inputs: Floats, labels: Any, penalty: Floats, start: Ordinal | None = None) -> tuple[Ordinal, Floats]:
+def _fit(inputs: Floats, labels: Any, penalty: Floats, start: Ordinal | None = None) -> tuple[Ordinal, Ordinal]:
+    """A model with all four cuts, and the penalised fit behind it, from which the next one can start."""
     seen, rank = np.unique(labels, return_inverse=True)
-    fit = fit_ordinal(inputs, rank, penalty, start=start, tolerance=1e-4)
-    return fit, cuts_for_all_classes(fit.cuts, seen, fit.weights @ inputs)
+    shrunk = fit_ordinal(inputs, rank, penalty, start=start, tolerance=1e-4)
+    # The penalty also pulls extreme rows toward the middle classes. Fitting the scale and cuts again undoes that.
+    score = shrunk.weights @ inputs
+    (stretch,), cuts = fit_ordinal(score[None], rank, 1e-5, start=Ordinal(np.ones(1), shrunk.cuts), tolerance=1e-4)
+    return Ordinal(stretch * shrunk.weights, cuts_for_all_classes(cuts, seen, stretch * score)), shrunk
 
 
 def _loss(margins: Floats, labels: Any) -> float:
@@ -94,13 +125,13 @@ def _shapes(term: Term, values: Floats) -> _Shapes:
         edges, np.quantile(np.unique(values.round(5)), np.linspace(0, 1, 24)[1:-1]).clip(*edges[[0, -1]])
     )
     plain = [knots] if term.log_from is None else [knots, np.log(knots + term.log_from)]
-    bends = term.hours < _BENDS_UNDER_H and len(edges) > 2
+    bends = term.hours < _BENDS_UNDER_H and len(values) >= _BENDS_FROM_ROWS and len(edges) > 2
     ramps = list(np.clip(knots, edges[:-1, None], edges[1:, None])) if bends else []
     table = term.danger * np.array(plain + ramps)
     at_rows = np.array([np.interp(values, knots, shape) for shape in table])
     table = (table - at_rows.mean(axis=1, keepdims=True)) / np.maximum(at_rows.std(axis=1, keepdims=True), 1e-9)
     # The slower an input, the fewer independent values of it a record holds.
-    penalty = np.repeat([1, _BEND_PENALTY], [len(plain), len(ramps)]) * np.sqrt(1 + term.hours / 24)
+    penalty = np.repeat([1, _BEND_PENALTY], [len(plain), len(ramps)]) * (1 + term.hours / 24)
     return _Shapes(knots, table, penalty)
 
 

@@ -15,13 +15,13 @@ from emberwatch.rating.history import Period, Trained
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.ordinal import class_probabilities
 from emberwatch.rating.rater import Features, Rated
-from emberwatch.rating.scorecard import FAR, Floats, Scorecard, classify
+from emberwatch.rating.scorecard import FAR, Floats, Scorecard
 from emberwatch.rating.terms import WEATHER
-from emberwatch.scoring.classes import certain
+from emberwatch.scoring.classes import CLASS_COUNT, certain
 from emberwatch.scoring.verdict import Verdict
 from emberwatch.site.station import Settings
 from emberwatch.variables import COLUMNS
-from emberwatch.weather.memory import Memory
+from emberwatch.weather.memory import DOUBTS, Memory
 
 Method = Literal["auto", "raffia", "raffia-published"]
 
@@ -60,23 +60,25 @@ class RatingModel(Trained):
         self.uses_memory = not read.isdisjoint(Memory.columns)
         if len(scorecards) not in (1, 2) or read - {*self.inputs, *self.indices, *Memory.columns}:
             raise ValueError("unknown inputs")
-
-    @property
-    def cuts(self) -> Floats:
-        """The scores past which classes 2 to 5 begin."""
-        return self.scorecards[0].cuts
+        self._optional = set(scorecards[0].columns) - set(scorecards[-1].columns)
+        self._highest_class = np.flatnonzero(self.class_counts)[-1] + 1
 
     def score(self, features: Features) -> Floats:
-        """Give each row's score, which rises with the danger, or NaN where it is unknown."""
-        return self._score(features)[0]
+        """Give each row's score in the main scorecard's log odds, or NaN where it is unknown."""
+        main, spare = self.scorecards[0], self.scorecards[-1]
+        score = self._floored_score(main, features)
+        if (lacking := self._lacking(features)).any():
+            stand_in = np.interp(self._floored_score(spare, features), _with_ends(spare.cuts), _with_ends(main.cuts))
+            return np.where(lacking, stand_in, score)
+        return score
 
     def rate(self, features: Features) -> Rated:
         """Give each row its class and the five probabilities."""
-        score, estimated = self._score(features)
-        rating = classify(score, self.cuts)
-        if self.training.method == "raffia-published":
-            return Rated(rating, certain(rating), estimated)
-        return Rated(rating, class_probabilities(self.cuts[:, None] - score), estimated)
+        rating, probabilities, estimated = self._rate_by(self.scorecards[0], features)
+        if (lacking := self._lacking(features)).any():
+            spare = self._rate_by(self.scorecards[-1], features)
+            rating[lacking], probabilities[lacking], estimated[lacking] = spare[0][lacking], spare[1][lacking], True
+        return Rated(rating, probabilities, estimated)
 
     def drivers(self, features: Features) -> pl.Series:
         """Name what raises each row's score most."""
@@ -104,28 +106,34 @@ class RatingModel(Trained):
         }
         return ModelFile(self.kind, {"training": self.training.model_dump(mode="json"), "curves": names}, arrays)
 
-    def _score(self, features: Features) -> tuple[Floats, NDArray[np.bool_]]:
-        score, lacking = self.scorecards[0].score(features), self._lacking(features)
-        if lacking.any():
-            spare = self.scorecards[-1]
-            on_main_scale = np.interp(spare.score(features), _with_ends(spare.cuts), _with_ends(self.cuts))
-            score = np.where(lacking, on_main_scale, score)
+    def _rate_by(self, scorecard: Scorecard, features: Features) -> tuple[NDArray[np.int8], Floats, NDArray[np.bool_]]:
+        score = self._floored_score(scorecard, features)
+        rating = scorecard.class_of(score)
+        estimated = self._beyond_training(features) | (rating > self._highest_class)
+        assumed = sum(curve.at(features) for curve in scorecard.curves if curve.column in DOUBTS)
+        if np.any(assumed):  # the class may hang on a drought from before the record began
+            estimated |= scorecard.class_of(score - assumed) != scorecard.class_of(score + assumed / 2)
+        if self.training.method == "raffia-published":
+            return rating, certain(rating), estimated
+        return rating, class_probabilities(scorecard.cuts[:, None] - score), estimated
+
+    def _floored_score(self, scorecard: Scorecard, features: Features) -> Floats:
+        """Without labels of the top class, weather worse than any in training gets at least its generic class."""
+        score = scorecard.score(features)
         if (beyond := self._beyond_training(features)).any():
-            # Without labels for the top class, the generic class is a floor under weather worse than any seen.
-            floor = np.concatenate([[-np.inf, -np.inf], self.cuts + 0.5])[ClassLimits().rate(features).rating]
-            score = np.where(beyond, np.maximum(score, floor), score)
-        highest_seen = np.flatnonzero(self.class_counts)[-1]
-        return score, lacking | beyond | (score > np.append(self.cuts, np.inf)[highest_seen])
+            floor = np.concatenate([[-np.inf, -np.inf], scorecard.cuts + 1e-3])[ClassLimits().rate(features).rating]
+            return np.where(beyond, np.maximum(score, floor), score)
+        return score
 
     def _lacking(self, features: Features) -> NDArray[np.bool_]:
         """The rows that only the spare scorecard can rate."""
         lacking = np.zeros(len(features["fwi"]), np.bool_)
-        for column in set(self.scorecards[0].columns) - set(self.scorecards[-1].columns):
+        for column in self._optional:
             lacking |= np.isnan(features[column])
         return lacking & ~np.isnan(features["fwi"])
 
     def _beyond_training(self, features: Features) -> NDArray[np.bool_]:
-        return features["fwi"] > (np.inf if self.class_counts[-1] else self.training.highest_fwi)
+        return features["fwi"] > (np.inf if self._highest_class == CLASS_COUNT else self.training.highest_fwi)
 
 
 def _with_ends(cuts: Floats) -> Floats:

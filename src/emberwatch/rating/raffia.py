@@ -90,6 +90,7 @@ class RaffiaClassifier(ClassifierMixin, BaseEstimator):
             centre = scaled.mean(axis=1)
             self.theta_, cuts = fit_ordinal(scaled - centre[:, None], rank, self.alpha / len(rank), rising=known)
             self.cuts_ = cuts + self.theta_ @ centre
+            self.limits_ = _where_likeliest_changes(self.cuts_)
         else:
             from emberwatch.rating.descent import descend
 
@@ -98,7 +99,7 @@ class RaffiaClassifier(ClassifierMixin, BaseEstimator):
             self.theta_, self.n_steps_ = descend(
                 scaled.T.copy(), targets[rank], rate=float(self.learning_rate), batch_size=self.batch_size, seed=seed
             )
-            self.cuts_ = np.log(targets[:-1] / (1 - targets[:-1]))  # eq. 7, ahead of the sigmoid
+            self.cuts_ = self.limits_ = np.log(targets[:-1] / (1 - targets[:-1]))  # eq. 7, ahead of the sigmoid
         return self
 
     def danger_score(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -112,9 +113,8 @@ class RaffiaClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Give the likeliest class, or the published form's interval."""
         score = self.danger_score(X)
-        limits = _where_likeliest_changes(self.cuts_) if self.learn_cuts else self.cuts_
-        rank = np.zeros(len(score), np.min_scalar_type(len(limits)))
-        for limit in limits:
+        rank = np.zeros(len(score), np.min_scalar_type(len(self.limits_)))
+        for limit in self.limits_:
             rank += score > limit
         return self.classes_[self.order_].take(rank)
 

@@ -17,7 +17,7 @@ _NEVER = 1e4  # this far under the lowest cut, a class cannot be reached
 
 
 class Curve(NamedTuple):
-    """An input's points, in straight lines between knots. Its mean over the training rows is zero."""
+    """An input's points, in straight lines between knots. A usual training row gets about zero."""
 
     column: str
     driver: str
@@ -49,6 +49,14 @@ class Scorecard:
             score += curve.at(features)
         return score
 
+    def classify(self, features: Features) -> NDArray[np.int8]:
+        """Give each row its class."""
+        return self.class_of(self.score(features))
+
+    def class_of(self, score: Floats) -> NDArray[np.int8]:
+        """Give each score its class, which is the median of its probabilities, or 0 for NaN."""
+        return np.where(np.isnan(score), 0, np.searchsorted(self.cuts, score) + 1).astype(np.int8)
+
     def sharpened(self, factor: float) -> "Scorecard":
         """The same classes, with surer probabilities if `factor` is over 1."""
         curves = tuple(curve._replace(points=curve.points * factor) for curve in self.curves)
@@ -79,11 +87,6 @@ class Scorecard:
             ),
             cuts,
         )
-
-
-def classify(score: Floats, cuts: Floats) -> NDArray[np.int8]:
-    """Give each score its class, which is the median of its probabilities, or 0 for NaN."""
-    return np.where(np.isnan(score), 0, np.searchsorted(cuts, score) + 1).astype(np.int8)
 
 
 def cuts_for_all_classes(cuts: Floats, seen: NDArray[Any], score: Floats) -> Floats:

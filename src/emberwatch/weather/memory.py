@@ -25,6 +25,9 @@ QUANTITIES = ("rain", "humidity", "vpd", "sun")
 HALF_LIVES_H = (1, 3, 8, 24, 72, 168, 480, 1440)
 # Water missing from three soils, after Keetch and Byram (1968), but dried by the vapour-pressure deficit.
 SOILS = ("slow_drought_mm", "drought_mm", "quick_drought_mm")
+# For each soil, the share of its start value that still shows in it: 1 at first, unless start codes were given.
+DOUBTS = tuple(soil.replace("_mm", "_doubt") for soil in SOILS)
+START_DROUGHT_MM = 25.4
 # The moisture of two fuels that follow the FFMC's equations.
 FUELS = ("litter_moisture_pct", "branch_moisture_pct")
 
@@ -37,7 +40,8 @@ _KEPT = 0.5 ** (np.array([[1.0], [24.0]]) / HALF_LIVES_H)  # by a step of an hou
 _LIVES, _QUANTITIES = len(HALF_LIVES_H), len(QUANTITIES)
 _WEIGHTS = _QUANTITIES * _LIVES
 _SOILS = _WEIGHTS + _LIVES
-_FUELS = _SOILS + len(SOILS)
+_DRIEST = _SOILS + len(SOILS)  # the same soils, had they started bone dry
+_FUELS = _DRIEST + len(SOILS)
 _CANOPY, _DRY_HOURS = _FUELS + len(FUELS), _FUELS + len(FUELS) + 1
 
 
@@ -52,16 +56,17 @@ class Memory:
     name = "memory"
     columns: tuple[str, ...] = (
         *(mean_column(quantity, hours) for quantity in QUANTITIES for hours in HALF_LIVES_H),
-        *(*SOILS, *FUELS, "vpd_kpa", "sun_kw"),
+        *(*SOILS, *DOUBTS, *FUELS, "vpd_kpa", "sun_kw"),
     )
 
     def start(self, stations: Sequence[Station]) -> Floats:
         """Give each station two rows: before its last closed step, and after it."""
         state = np.zeros((len(stations), 2, _DRY_HOURS + 1))
+        state[..., _SOILS:_DRIEST], state[..., _DRIEST:_FUELS] = START_DROUGHT_MM, _SOIL_WATER_MM
+        state[..., _FUELS:_CANOPY] = 16.0  # an FFMC of about 85
         for rows, station in zip(state, stations, strict=True):
-            # The drought code's own scale says what share of the deep soil's water is gone.
-            dried = 1 - math.exp(-station.start_codes.dc / 400) if station.start_codes else 1 / 8
-            rows[:, _SOILS:_FUELS], rows[:, _FUELS:_CANOPY] = dried * _SOIL_WATER_MM, 16.0
+            if station.start_codes:  # the drought code's own scale says what share of the soil's water is gone
+                rows[:, _SOILS:_FUELS] = _SOIL_WATER_MM * (1 - math.exp(-station.start_codes.dc / 400))
         return state
 
     def advance(self, state: Floats, places: NDArray[Any], steps: Steps) -> Floats:
@@ -126,8 +131,11 @@ def _update_soils(now: Floats, rain_mm: float, vpd_kpa: float, hours: float, sho
     held_mm = min(rain_mm, _INTERCEPTED_MM - now[_CANOPY])
     now[_CANOPY] = 0.0 if now[_DRY_HOURS] >= 24.0 else now[_CANOPY] + held_mm
     for soil in range(len(_SOIL_DRYING)):
-        water_mm = min(_SOIL_WATER_MM - now[_SOILS + soil] + rain_mm - held_mm, _SOIL_WATER_MM)
-        now[_SOILS + soil] = _SOIL_WATER_MM - water_mm * exp(-_SOIL_DRYING[soil] * vpd_kpa * hours)
+        doubt_mm = now[_DRIEST + soil] - now[_SOILS + soil]
+        shown[_DRIEST - _LIVES + soil] = doubt_mm / (_SOIL_WATER_MM - START_DROUGHT_MM)
+        kept = exp(-_SOIL_DRYING[soil] * vpd_kpa * hours)
+        for at in (_SOILS + soil, _DRIEST + soil):
+            now[at] = _SOIL_WATER_MM - kept * min(_SOIL_WATER_MM - now[at] + rain_mm - held_mm, _SOIL_WATER_MM)
         shown[_SOILS - _LIVES + soil] = now[_SOILS + soil]
 
 
