@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from emberwatch import InputError, forecast, load_model, rate, train_forecast
+from emberwatch import InputError, evaluate_forecast, forecast, load_model, rate, train_forecast
 from emberwatch.modelfile import read_model_file, write_model_file
 from emberwatch.rating import train_rating
 from emberwatch.rating.forecast import HISTORY_HOURS, forecast_stations
@@ -87,6 +87,12 @@ def test_danger_that_training_never_saw_is_still_forecast(record):
     table = forecast(scorching, STATION, model=mild)
     assert table["rating"].min() >= 4
     assert (table["p4"] + table["p5"]).min() > 0.5
+
+
+def test_a_model_outlives_a_wind_sensor_that_reads_differently(record, model):
+    for gain in (0.5, 1.7):
+        result = evaluate_forecast(model, record.with_columns(pl.col("wind_kmh") * gain), STATION)
+        assert result["leads"][5]["skill"]["low"] > 0.3
 
 
 def test_leads_without_skill_fall_back_to_their_baseline(record):

@@ -122,6 +122,13 @@ def test_critical_hours_across_midnight_are_one_dated_window():
     assert [gap.describe(lisbon) for gap in summary.gaps] == ["Tue 6 Aug 03:00 to 04:00"]
 
 
+def test_a_fair_chance_of_class_4_is_named_though_it_is_not_expected():
+    chances = [[0, 0.3, 0.6, 0.1, 0], [0, 0.1, 0.6, 0.2, 0.1], [np.nan] * 5]
+    summary = summarise_hours(np.arange(1, 4) * HOUR_US, [3, 3, 0], probabilities=chances)
+    assert summary.windows == ()
+    assert [window.describe(UTC) for window in summary.possible] == ["Thu 1 Jan 01:00 to 02:00"]
+
+
 def test_no_forecast_has_no_peak():
     summary = summarise_hours([HOUR_US, 2 * HOUR_US], [0, 0])
     assert (summary.peak, summary.peak_window, summary.windows, len(summary.gaps)) == (0, None, (), 1)

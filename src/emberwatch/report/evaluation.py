@@ -5,6 +5,7 @@ from os import PathLike
 from typing import Any
 
 from emberwatch.rating.evaluation.comparison import BASELINE_WORDS
+from emberwatch.rating.forecast.critical import POSSIBLE_CHANCE
 from emberwatch.report.charts import LINE_COLOURS, UNKNOWN_COLOUR, Figure
 from emberwatch.report.estimates import error_bars, with_interval
 from emberwatch.report.page import render_page, write_page
@@ -21,6 +22,7 @@ _SCORES = {
     "missed_alarms": ("Missed alarms", ".0%"),
     "false_alarms": ("False alarms", ".0%"),
 }
+_POSSIBLE = f"Model, alarms from {POSSIBLE_CHANCE:.0%}"
 _FEWEST_ROWS_A_POINT = 10
 
 
@@ -44,10 +46,12 @@ def write_evaluation_report(
 
 
 def score_table(result: Result) -> list[dict[str, str]]:
-    """A row for the model and for each baseline."""
+    """A row for the model and for each baseline, and one for a forecast's possibly critical hours."""
+    rows = _rivals(result) | ({_POSSIBLE: result["possibly_critical"]} if "possibly_critical" in result else {})
     return [
-        {"": name} | {words: with_interval(scores[key], style) for key, (words, style) in _SCORES.items()}
-        for name, scores in _rivals(result).items()
+        {"": name}
+        | {words: with_interval(scores[key], style) if key in scores else "" for key, (words, style) in _SCORES.items()}
+        for name, scores in rows.items()
     ]
 
 

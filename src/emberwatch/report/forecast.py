@@ -55,8 +55,8 @@ def _chart(hours: pl.DataFrame, classes: Sequence[DangerClass]) -> Figure:
     layout = {
         "barmode": "stack",
         "hovermode": "x unified",
-        "xaxis": {"type": "date", "tickformat": "%H:%M<br>%a %-d %b", "hoverformat": "Hour to %a %H:%M"},
+        "xaxis": {"type": "date", "hoverformat": "Hour to %a %H:%M"},
         "yaxis": {"domain": [0, 0.8], "range": [0, 1], "tickformat": ".0%", "title": {"text": "Chance of each class"}},
-        "yaxis2": {"domain": [0.85, 1], "range": [0, 1], "tickvals": [0.5], "ticktext": ["Class "], "fixedrange": True},
+        "yaxis2": {"domain": [0.85, 1], "range": [0, 1], "tickvals": [0.5], "ticktext": ["Class "], "showgrid": False},
     }
     return {"data": [strip, *chances[::-1]], "layout": layout}

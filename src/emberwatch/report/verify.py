@@ -100,7 +100,7 @@ def _shares(result: Result) -> Figure:
 def _rates(result: Result) -> Figure:
     bars = {
         "type": "bar",
-        "x": [text(_name(row)) for row in result["classes"]],
+        "x": [text(_name(row)).replace(" ", "<br>") for row in result["classes"]],
         "y": [row["fire_days"] / row["days"] if row["days"] else None for row in result["classes"]],
         "marker": {"color": CLASS_COLOURS},
     }

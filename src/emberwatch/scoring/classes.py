@@ -34,7 +34,7 @@ def score_classes(
 ) -> ClassScores:
     """Score ratings, drawing whole blocks for the intervals. Without probabilities, a rating counts as certain."""
     error = rating.astype(float) - truth
-    deserved, raised = truth >= CRITICAL_CLASS, rating >= CRITICAL_CLASS
+    missed, false = score_alarms(truth, rating >= CRITICAL_CLASS, blocks)
     stated = certain(rating) if probabilities is None else probabilities
     return ClassScores(
         hits=mean_interval(error == 0, blocks),
@@ -42,9 +42,15 @@ def score_classes(
         rmse=Estimate(*np.sqrt(mean_interval(error**2, blocks)).tolist()),
         rps=mean_interval(ranked_probability_score(truth, stated), blocks),
         too_low=mean_interval(error < 0, blocks),
-        missed_alarms=ratio_interval(deserved & ~raised, deserved, blocks),
-        false_alarms=ratio_interval(raised & ~deserved, raised, blocks),
+        missed_alarms=missed,
+        false_alarms=false,
     )
+
+
+def score_alarms(truth: NDArray[Any], raised: NDArray[np.bool_], blocks: ArrayLike) -> tuple[Estimate, Estimate]:
+    """The share of deserved alarms that were missed, and the share of raised alarms that were false."""
+    deserved = truth >= CRITICAL_CLASS
+    return ratio_interval(deserved & ~raised, deserved, blocks), ratio_interval(raised & ~deserved, raised, blocks)
 
 
 def certain(rating: NDArray[Any]) -> NDArray[np.float64]:

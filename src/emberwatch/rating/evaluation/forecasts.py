@@ -7,12 +7,14 @@ import numpy as np
 
 from emberwatch.errors import InputError
 from emberwatch.rating.evaluation.comparison import choose_period, compare, constant_baselines, shortfall
+from emberwatch.rating.forecast.critical import POSSIBLE_CHANCE
 from emberwatch.rating.forecast.model import BASIS_NAMES, ForecastModel
 from emberwatch.rating.forecast.outlook import hindcast_stations
 from emberwatch.rating.forecast.past import LEADS, Past
 from emberwatch.rating.forecast.records import hourly_readings
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.rate import as_records
+from emberwatch.scoring.classes import CRITICAL_CLASS, score_alarms
 from emberwatch.scoring.leads import LeadSkill, skill_by_lead
 from emberwatch.scoring.periods import time_blocks
 from emberwatch.scoring.verdict import Verdict, judge
@@ -49,6 +51,9 @@ def evaluate_forecast(
         "yesterday": baselines[1][scored],
     }
     scores = compare(past, rows, truth[scored], outlook.rating[scored], outlook.probabilities[scored], guesses)
+    possible = outlook.probabilities[..., CRITICAL_CLASS - 1 :].sum(axis=-1) >= POSSIBLE_CHANCE
+    raised = (possible | (outlook.rating >= CRITICAL_CLASS))[scored]
+    missed, false = score_alarms(truth[scored], raised, time_blocks(past.rows.time_us[rows]))
     lacking = shortfall(past, period, truth[scored])
     beats_constant = all((scores["gains"][name]["low"] or 0) > 0 for name in constant)
     verdict = judge(skill.overall, enough_data=not lacking)
@@ -60,6 +65,7 @@ def evaluate_forecast(
         "about": model.summary().splitlines(),
         "notes": period.notes,
         **scores,
+        "possibly_critical": {"missed_alarms": missed.to_dict(), "false_alarms": false.to_dict()},
         "skill": skill.overall.to_dict(),
         "leads": [_lead(skill, lead, BASIS_NAMES[model.basis[lead]]) for lead in range(LEADS) if scored[:, lead].any()],
     }

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 import polars as pl
 
-from emberwatch.rating.forecast.critical import Summary, summarise_hours
+from emberwatch.rating.forecast.critical import POSSIBLE_CHANCE, Summary, Window, summarise_hours
 from emberwatch.rating.summary import local_words
 from emberwatch.site import DangerClass, Station
 
@@ -37,23 +37,27 @@ def brief(forecasts: pl.DataFrame, stations: Sequence[Station], classes: Sequenc
     return sorted(briefings, key=lambda briefing: -(briefing.summary.peak or 3.5))
 
 
+def _listed(windows: Sequence[Window], zone: tzinfo) -> str:
+    return "; ".join(window.describe(zone) for window in windows)
+
+
 def _brief(hours: pl.DataFrame, station: Station, classes: Sequence[DangerClass]) -> Briefing:
-    summary, zone = summarise_hours(hours["time"].dt.epoch("us"), hours["rating"].fill_null(0)), station.zone
+    time_us, chances, zone = hours["time"].dt.epoch("us"), hours.select(pl.col("^p[1-5]$")).to_numpy(), station.zone
+    summary = summarise_hours(time_us, hours["rating"].fill_null(0), probabilities=chances)
     local: list[datetime] = [time.astimezone(zone).replace(tzinfo=None) for time in hours["time"]]
     hours = hours.with_columns(local=pl.Series(local), critical=pl.col("p4") + pl.col("p5"))
     lines = []
     if summary.peak_window is not None:
-        peak, likeliest = classes[summary.peak - 1], hours.row(hours["critical"].arg_max() or 0, named=True)
-        critical = "; ".join(window.describe(zone) for window in summary.windows)
-        lines = [
-            f"Peak: {summary.peak} {peak.name}, {summary.peak_window.describe(zone)}. {peak.action}".strip(),
-            f"Critical hours (class 4 or 5): {critical or 'none expected in the hours forecast'}.",
-        ]
-        if likeliest["critical"] >= 0.05:
+        peak, scope = classes[summary.peak - 1], " among the hours forecast" if summary.gaps else ""
+        lines = [f"No forecast, so the danger is unknown: {_listed(summary.gaps, zone)}."] if summary.gaps else []
+        lines.append(
+            f"Peak{scope}: {summary.peak} {peak.name}, {summary.peak_window.describe(zone)}. {peak.action}".strip()
+        )
+        lines.append(f"Critical hours (class 4 or 5){scope}: {_listed(summary.windows, zone) or 'none expected'}.")
+        if summary.possible != summary.windows:
             lines.append(
-                f"The chance of class 4 or 5 reaches {likeliest['critical']:.0%} on {likeliest['local']:%a at %H:%M}."
+                f"Possibly critical (a chance of {POSSIBLE_CHANCE:.0%} or more): {_listed(summary.possible, zone)}."
             )
-        lines += [f"No forecast: {gap.describe(zone)}." for gap in summary.gaps]
     if caution := _CAUTIONS.get(hours["state"][0], "" if lines else "No forecast for this station."):
         lines.append(caution)
     return Briefing(station.name or station.id, local_words(hours["issued"][0], station), summary, lines, hours)

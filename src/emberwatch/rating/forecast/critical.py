@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from emberwatch.scoring.classes import CRITICAL_CLASS
 from emberwatch.weather.readings import HOUR_US
 
+# The expected class misses most gusty peaks, so an hour with this chance of being critical is named too.
+POSSIBLE_CHANCE = 0.2
+
 
 @dataclass(frozen=True)
 class Window:
@@ -33,10 +36,13 @@ class Summary:
     peak: int  # 0 if no hour has a forecast
     peak_window: Window | None  # the first run of hours at the peak
     windows: tuple[Window, ...]  # the critical hours
+    possible: tuple[Window, ...]  # those, and the hours with at least POSSIBLE_CHANCE of being critical
     gaps: tuple[Window, ...]  # hours without a forecast, which may be critical too
 
 
-def summarise_hours(time_us: ArrayLike, rating: ArrayLike, critical: int = CRITICAL_CLASS) -> Summary:
+def summarise_hours(
+    time_us: ArrayLike, rating: ArrayLike, critical: int = CRITICAL_CLASS, probabilities: ArrayLike | None = None
+) -> Summary:
     """Find the peak and the critical windows in one station's hours, given in order, with 0 for no forecast.
 
     Each time ends its hour, so ratings stamped 20:00 and 21:00 make the window from 19:00 to 21:00.
@@ -47,10 +53,12 @@ def summarise_hours(time_us: ArrayLike, rating: ArrayLike, critical: int = CRITI
     """
     ends_us, ratings = np.asarray(time_us), np.asarray(rating)
     peak = int(ratings.max(initial=0))
+    chance = 0.0 if probabilities is None else np.asarray(probabilities, float)[:, critical - 1 :].sum(axis=1)
     return Summary(
         peak=peak,
         peak_window=_windows(ends_us, ratings, ratings == peak)[0] if peak else None,
         windows=_windows(ends_us, ratings, ratings >= critical),
+        possible=_windows(ends_us, ratings, (ratings >= critical) | (chance >= POSSIBLE_CHANCE)),
         gaps=_windows(ends_us, ratings, ratings == 0),
     )
 

@@ -22,7 +22,7 @@ _MEAN_HOURS = (2, 3, 8, 24, HISTORY_HOURS)
 _YEAR_US = 365.2425 * DAY_US
 _SEASON_TERMS, _CLOCK_TERMS = 4, 8
 _FORECAST = RAIN  # the variables before rain
-_WEATHER_TERMS = 7
+_WEATHER_TERMS, _ROOT_WIND = 7, 3
 INPUTS = _WEATHER_TERMS * (1 + len(_MEAN_HOURS)) + _SEASON_TERMS + _CLOCK_TERMS
 TERMS = INPUTS + 4 * (INPUTS - _CLOCK_TERMS) + 4 * _SEASON_TERMS + 1
 OUTPUTS = LEADS * _FORECAST
@@ -49,16 +49,14 @@ class LocalWeather(NamedTuple):
 
 def describe(past: Past, origins: Indices) -> Floats:
     """The inputs, (origins, INPUTS): the three-day mean, shorter means against it, the season and the time of day."""
-    now = weather_terms(_weather_of(past, origins))
-    totals, end = past.running_totals, past.closed_before(origins, 0)
-    means = []
-    for hours in _MEAN_HOURS:
-        start = past.closed_before(origins, hours - 1)
-        means.append((totals[end] - totals[start] + now) / (end - start + 1)[:, None])
+    now, *means, level = _recent_means(past, origins, _MEAN_HOURS)
+    weather = np.stack([level, now - level, now - means[0], *(mean - level for mean in means[1:])], axis=1)
+    root_wind = _units(past, origins)[..., WIND]
+    weather[..., WIND] /= root_wind**2
+    weather[..., _ROOT_WIND] /= root_wind
     local_us = past.local_us(origins)
     waves = _waves(local_us / _YEAR_US, _SEASON_TERMS), _waves(local_us / DAY_US, _CLOCK_TERMS)
-    level = means.pop()
-    return np.hstack([level, now - level, now - means[0], *(mean - level for mean in means[1:]), *waves])
+    return np.hstack([weather.reshape(len(origins), -1), *waves])
 
 
 def observed_changes(past: Past, origins: Indices) -> Floats:
@@ -66,12 +64,12 @@ def observed_changes(past: Past, origins: Indices) -> Floats:
     first_later_us = past.rows.time_us[origins] + HOUR_US
     later = past.row_at(origins, first_later_us[:, None] + np.arange(LEADS) * HOUR_US)
     change = _modelled(_weather_of(past, later)) - _modelled(_weather_of(past, origins))[:, None]
-    return np.where(later[..., None] < 0, np.nan, change).reshape(len(origins), OUTPUTS)
+    return np.where(later[..., None] < 0, np.nan, change / _units(past, origins)).reshape(len(origins), OUTPUTS)
 
 
 def weather_after(past: Past, origins: Indices, changes: Floats) -> Floats:
     """Turn changes into temperature, humidity, wind and rain at the next whole hours: (origins, LEADS, 4)."""
-    at_leads = changes.reshape(len(origins), LEADS, _FORECAST)
+    at_leads = changes.reshape(len(origins), LEADS, _FORECAST) * _units(past, origins)
     earlier = np.concatenate([np.zeros_like(at_leads[:, :1]), at_leads[:, :-1]], axis=1)
     past_the_hour = (past.local_us(origins) % HOUR_US / HOUR_US)[:, None, None]
     weather = np.zeros((len(origins), LEADS, RAIN + 1))
@@ -109,6 +107,20 @@ def average(models: Sequence[LocalWeather]) -> LocalWeather:
         hidden=np.hstack([model.hidden for model in models]),
         output=np.vstack([model.output for model in models]) / len(models),
     )
+
+
+def _recent_means(past: Past, origins: Indices, spans: Sequence[int]) -> Floats:
+    """The `weather_terms` now, then their means over each span of hours, or as much of it as there is."""
+    starts = past.closed_before(origins, np.array([1, *spans]) - 1)
+    earlier = past.running_totals[starts[0]] - past.running_totals[starts]
+    return (earlier + weather_terms(_weather_of(past, origins))) / (starts[0] - starts + 1)[..., None]
+
+
+def _units(past: Past, origins: Indices) -> Floats:
+    """Wind is measured against its three-day mean, so that a model outlives a new sensor or mast: (origins, 1, 3)."""
+    units = np.ones((len(origins), 1, _FORECAST))
+    units[:, 0, WIND] = _recent_means(past, origins, [HISTORY_HOURS])[1, :, _ROOT_WIND].clip(1)
+    return units
 
 
 def _weather_of(past: Past, rows: Indices) -> Floats:

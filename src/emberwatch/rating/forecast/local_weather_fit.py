@@ -3,11 +3,14 @@
 import numpy as np
 
 from emberwatch.rating.forecast.local_weather import Floats, LocalWeather, expand, standardise
+from emberwatch.rating.forecast.past import LEADS
 
 _RIDGE = 200.0
 _UNITS, _EPOCHS, _BATCH = 64, 10, 256
 _LEARNING_RATE, _WEIGHT_DECAY = 4e-3, 1.0
 _HUBER_WIDTH = 0.2  # in standard deviations of the ridge's error: nearly the absolute error
+# The network spends itself on the wind of the first eight hours, where the regression leaves the most class error.
+_EMPHASIS = np.outer(np.where(np.arange(LEADS) < 8, 1, 0.4), [0.25, 0.25, 1]).astype(np.float32).ravel()
 
 
 def fit_local_weather(
@@ -22,7 +25,7 @@ def fit_local_weather(
     linear = np.linalg.solve(weighted.T @ weighted + penalty, terms.T @ (changes * weight)).astype(np.float32)
     left = changes - terms @ linear
     spread = left.std(axis=0) + np.float32(1e-6)
-    hidden, output = _fit_network(scaled, left / spread, weight, seed)
+    hidden, output = _fit_network(scaled, left / spread, weight * _EMPHASIS, seed)
     return LocalWeather(*scaling, linear, hidden, output * spread)
 
 

@@ -106,7 +106,7 @@ class ForecastModel:
 def project(past: Past, origins: Indices, state: State, changes: Floats) -> tuple[NDArray[np.int8], Floats]:
     """The class and the rater's score, each (origins, leads), if the weather changes as forecast."""
     rows = run_forward(past, origins, state, weather_after(past, origins, changes))
-    return rows.rating.reshape(-1, LEADS), _score(past.pipeline.rater, rows.features).reshape(-1, LEADS)
+    return rows.rating.reshape(-1, LEADS), past.pipeline.rater.score(rows.features).reshape(-1, LEADS)
 
 
 def fall_back(rating: NDArray[np.int8], basis: NDArray[np.int8], baselines: NDArray[np.int8]) -> None:
@@ -141,10 +141,6 @@ def open_forecast_model(stored: ModelFile) -> ForecastModel:
         basis=arrays["basis"].astype(np.int8),
         training=Training.model_validate(stored.facts["training"]),
     )
-
-
-def _score(rater: Any, features: Any) -> Any:
-    return features[rater.column] * rater.danger if type(rater) is ClassLimits else rater.score(features)
 
 
 def _is_generic(rater: Any) -> bool:

@@ -39,7 +39,7 @@ class Outlook:
         """One row for each forecast hour."""
         count, hours = self.rating.shape
         rating, in_utc = self.rating.ravel(), pl.Datetime("us", "UTC")
-        chances = self.probabilities.reshape(-1, CLASS_COUNT).T
+        chances = self.probabilities.reshape(-1, CLASS_COUNT).T.round(8)
         return pl.DataFrame(
             [
                 pl.Series("station", [station.id for station in stations]).gather(self.station.repeat(hours)),

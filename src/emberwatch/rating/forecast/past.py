@@ -24,8 +24,9 @@ class Past:
 
     def __init__(self, pipeline: Pipeline, rows: Rows) -> None:
         self.pipeline, self.rows = pipeline, rows
-        microsecond = timedelta(microseconds=1)
-        self._offset_us = np.array([station.standard_offset // microsecond for station in pipeline.stations], np.int64)
+        one_in_each_zone = {station.timezone: station for station in pipeline.stations}.items()
+        offsets = {zone: station.standard_offset // timedelta(microseconds=1) for zone, station in one_in_each_zone}
+        self._offset_us = np.array([offsets[station.timezone] for station in pipeline.stations], np.int64)
 
     @classmethod
     def of(cls, pipeline: Pipeline, readings: Readings) -> "Past":
@@ -73,9 +74,9 @@ class Past:
         yesterday = self.rating_at(origins, self.hours_after(origins) - 24 * HOUR_US)
         return np.stack(np.broadcast_arrays(now, np.where(yesterday == 0, now, yesterday)))
 
-    def closed_before(self, origins: Indices, hours_back: int) -> Indices:
-        """Where each origin's station has its first closed hour no more than so long before the origin's nearest."""
-        time_us = self.rows.time_us[origins] - hours_back * HOUR_US - HOUR_US // 2
+    def closed_before(self, origins: Indices, hours_back: Indices) -> Indices:
+        """The first closed hour at most so many hours before each origin's nearest hour: (spans, origins)."""
+        time_us = self.rows.time_us[origins] - hours_back[:, None] * HOUR_US - HOUR_US // 2
         return np.searchsorted(self._closed_keys, self._key(self.rows.station[origins], time_us))
 
     @cached_property

@@ -1,7 +1,7 @@
 """Running the pipeline forward on forecast weather, from the present state or from any hour of the past."""
 
-import copy
 from collections.abc import Iterator
+from math import isqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,10 +11,8 @@ from emberwatch.rating.forecast.past import Indices, Past
 from emberwatch.rating.pipeline import Pipeline, Rows
 from emberwatch.rating.state import State
 from emberwatch.variables import VARIABLES
-from emberwatch.weather.gauges import INTERVAL
 from emberwatch.weather.readings import DAY_US, RAIN, SOLAR, Readings
 
-_LANES = 800
 _LOWEST, _HIGHEST = np.array([(variable.lowest, variable.highest) for variable in VARIABLES[: RAIN + 1]]).T
 
 
@@ -33,14 +31,14 @@ def run_forward(past: Past, origins: Indices, state: State, weather: NDArray[Any
     count, hours, given = weather.shape
     time_us = past.hours_after(origins, hours)
     values = np.repeat(past.rows.values[origins][:, None], hours, axis=1)
-    if "solar_wm2" in past.pipeline.rater.inputs or past.pipeline.rater.uses_memory:
+    if "solar_wm2" in past.pipeline.rater.inputs:
         last_day = past.row_at(origins, time_us - (np.arange(hours) // 24 + 1) * DAY_US)
         values[..., SOLAR] = np.where(last_day < 0, np.nan, past.rows.values[last_day, SOLAR])
     values[..., : RAIN + 1] = weather[..., : RAIN + 1].clip(_LOWEST, _HIGHEST)
     further = weather[..., RAIN + 1 :]
     np.copyto(values[..., RAIN + 1 : given], further, where=~np.isnan(further))
     readings = Readings(np.repeat(np.arange(count), hours), time_us.ravel(), values.reshape(count * hours, -1))
-    pipeline, state = _for_forecast(past.pipeline.select(past.rows.station[origins]), state)
+    pipeline, state = past.pipeline.select(past.rows.station[origins]).for_forecast(state)
     return pipeline.advance(state, readings)[1]
 
 
@@ -52,7 +50,7 @@ def replay(pipeline: Pipeline, readings: Readings, origins: Indices) -> Iterator
     """
     station = readings.station[origins]
     place_in_station = np.arange(len(origins)) - np.searchsorted(station, station)
-    starts = np.flatnonzero(place_in_station % (len(origins) // _LANES + 1) == 0)
+    starts = np.flatnonzero(place_in_station % (isqrt(len(origins)) // 2 + 1) == 0)
     lengths = np.diff(starts, append=len(origins))
     lanes = pipeline.select(station[starts])
     state = lanes.start()
@@ -76,11 +74,3 @@ def _as_lanes(readings: Readings, first: Indices, last: Indices) -> Readings:
     lane = np.repeat(np.arange(len(first)), lengths)
     picked = readings[np.arange(len(lane)) + (first - np.cumsum(lengths) + lengths)[lane]]
     return Readings(lane, picked.time_us, picked.values, picked.conflicts)
-
-
-def _for_forecast(pipeline: Pipeline, state: State) -> tuple[Pipeline, State]:
-    pipeline, state = copy.copy(pipeline), state.copy()
-    pipeline._checks = copy.deepcopy(pipeline._checks)
-    pipeline._checks.rules["stuck_hours"] = np.inf
-    state.parts["checks"]["gauge"]["kind"] = INTERVAL
-    return pipeline, state
