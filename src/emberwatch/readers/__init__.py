@@ -1,7 +1,7 @@
 """From users' files to tables and station records."""
 
-from emberwatch.readers.delimited import SetAside
 from emberwatch.readers.gaps import Gap, GapsError
+from emberwatch.readers.lines import SetAside
 from emberwatch.readers.records import StationRecord
 from emberwatch.readers.stations import TO_RATE, read_station, read_stations
 from emberwatch.readers.table import Table, read_table

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from emberwatch.readers.clock import usual_step_us
 from emberwatch.readers.formats import FLAG_SUFFIX, MEASURED_SUFFIX
@@ -22,7 +23,7 @@ from emberwatch.weather.readings import HOUR_US, RAIN, Readings
 
 STATUSES = ("loaded", "duplicate", "set aside")
 
-_FLAGS = pl.Series(FLAG_NAMES, dtype=pl.Enum(FLAG_NAMES))
+_FLAG = pl.Enum(FLAG_NAMES)
 _ROWS_AT_ONCE = 32_768  # bounds memory; the cut changes no row
 _DECIMALS = 6  # hides the dust that unit conversions leave
 _LEDGER = {
@@ -101,7 +102,7 @@ def clean_records(records: Sequence[StationRecord]) -> Cleaned:
         if station.daily_means:
             facts["daily_means"] = pl.lit(True)
         frames.append(pl.concat(pieces, how="diagonal", rechunk=False).with_columns(**facts))
-    readings = pl.concat(frames, how="diagonal", rechunk=False)
+    readings = pl.concat(frames, how="diagonal", rechunk=False).with_columns(cs.ends_with(FLAG_SUFFIX).cat.to(_FLAG))
     values = (column + suffix for column in present for suffix in ("", FLAG_SUFFIX))
     order = ["station", "time", *values, *(column + MEASURED_SUFFIX for column in present), "timezone", "daily_means"]
     return Cleaned(readings[[name for name in order if name in readings.columns]], records)
@@ -125,8 +126,12 @@ def _checked(checks: Checks, state: Any, merged: Readings, columns: Sequence[str
         position = COLUMNS.index(column)
         flag = np.ascontiguousarray(flags[:, position])
         series.append(pl.Series(column, values[:, position].round(_DECIMALS), nan_to_null=True))
-        series.append(_FLAGS.gather(flag).alias(column + FLAG_SUFFIX))
-        if position != RAIN and (was_replaced := (flag == HELD) | (flag == RANGE) | (flag == STUCK)).any():
+        series.append(pl.Series(column + FLAG_SUFFIX, flag))
+        if (
+            position != RAIN
+            and flag.max(initial=0) >= HELD
+            and (was_replaced := (flag == HELD) | (flag == RANGE) | (flag == STUCK)).any()
+        ):
             measured = np.where(was_replaced, merged.values[:, position].round(_DECIMALS), np.nan)
             series.append(pl.Series(column + MEASURED_SUFFIX, measured, nan_to_null=True))
     return pl.DataFrame(series)

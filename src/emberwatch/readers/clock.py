@@ -14,6 +14,7 @@ Times = NDArray[np.int64]
 
 UNREADABLE = np.iinfo(np.int64).min
 
+_LEAP_US = 20 * DAY_US
 _MICROSECOND = timedelta(microseconds=1)
 _FARTHEST_FROM_SUN_HOURS = 2.5
 _RESET_DAYS = np.array(["1970-01-01", "1980-01-01", "1990-01-01", "2000-01-01"], "M8[D]").astype(np.int64)
@@ -71,8 +72,15 @@ def standard_zone(stated_offset_us: int | None, longitude: float | None) -> str 
 def usual_step_us(time_us: Times) -> int:
     """The median time between readings, or 0 if there is only one time."""
     middle = max(len(time_us) // 2 - 5000, 0)
-    steps = np.diff(np.unique(time_us[middle : middle + 10_000]))
+    steps = np.diff(np.sort(time_us[middle : middle + 10_000]))
+    steps = steps[steps > 0]
     return int(np.sort(steps)[(len(steps) - 1) // 2]) if len(steps) else 0
+
+
+def runs_steadily(time_us: Times) -> bool:
+    """Whether times only go forward, and never by weeks: then none is swapped or stray."""
+    steps = np.diff(time_us)
+    return not len(steps) or bool(steps.min() >= 0 and steps.max() <= _LEAP_US)
 
 
 def unswap_days_and_months(wall_us: Times) -> tuple[Times, int]:
@@ -83,7 +91,7 @@ def unswap_days_and_months(wall_us: Times) -> tuple[Times, int]:
     if _is_newest_first(wall_us):
         repaired, count = unswap_days_and_months(wall_us[::-1])
         return repaired[::-1], count
-    if not (np.diff(wall_us) < -20 * DAY_US).any() and not _leaps(wall_us) > 3:
+    if _leaps(wall_us) < 2:
         return wall_us, 0
     days = (wall_us // DAY_US).astype("M8[D]")
     months, years = days.astype("M8[M]"), days.astype("M8[Y]")
@@ -91,10 +99,10 @@ def unswap_days_and_months(wall_us: Times) -> tuple[Times, int]:
     exchanged = (years.astype("M8[M]") + day).astype("M8[D]") + month
     repaired = np.where(day < 12, exchanged.astype(np.int64) * DAY_US + wall_us % DAY_US, wall_us)
     goes_back = (np.diff(wall_us) < -DAY_US).any()
-    is_shown = (
-        goes_back or (np.diff(wall_us) > 27 * DAY_US).any() and usual_step_us(wall_us) < DAY_US and (day >= 12).any()
+    is_shown = goes_back or (
+        (np.diff(wall_us) > 27 * DAY_US).any() and usual_step_us(wall_us) < DAY_US and (day >= 12).any()
     )
-    if is_shown and _leaps(wall_us) >= 2 and _leaps(repaired) <= _leaps(wall_us) / 4:
+    if is_shown and _leaps(repaired) <= _leaps(wall_us) / 4:
         return repaired, int((repaired != wall_us).sum())
     return wall_us, 0
 
@@ -102,7 +110,7 @@ def unswap_days_and_months(wall_us: Times) -> tuple[Times, int]:
 def find_strays(time_us: Times) -> NDArray[np.bool_] | None:
     """Mark the rows that a wrong clock put far from the rest of the record, if there are any."""
     ordered = time_us if (time_us[1:] >= time_us[:-1]).all() else np.sort(time_us)
-    breaks = np.flatnonzero(np.diff(ordered) > 20 * DAY_US) + 1
+    breaks = np.flatnonzero(np.diff(ordered) > _LEAP_US) + 1
     if not len(breaks):
         return None
     firsts, lasts = ordered[np.r_[0, breaks]], ordered[np.r_[breaks - 1, -1]]
@@ -127,7 +135,7 @@ def find_strays(time_us: Times) -> NDArray[np.bool_] | None:
 
 
 def _leaps(wall_us: Times) -> int:
-    return int((np.abs(np.diff(wall_us)) > 20 * DAY_US).sum())
+    return int((np.abs(np.diff(wall_us)) > _LEAP_US).sum())
 
 
 def _is_newest_first(wall_us: Times) -> bool:

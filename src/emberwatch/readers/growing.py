@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from emberwatch.errors import InputError
-from emberwatch.readers.delimited import Layout
 from emberwatch.readers.gaps import GapsError
+from emberwatch.readers.layout import Layout
 from emberwatch.readers.records import StationRecord
 from emberwatch.readers.sources import text_blocks, text_encoding
 from emberwatch.readers.stations import Owners, finish

@@ -90,7 +90,7 @@ def find_header(rows: Sequence[Row], file: str | None) -> Header:
     names_row = _names_row(rows, file)
     names = [rows[names_row][0].lstrip("# ") or rows[names_row][0], *rows[names_row][1:]]
     above = rows[names_row - 1] if names_row else []
-    if len(above) == len(names) and len(set(filter(None, names))) < _filled(names) and not _figures(above):
+    if len(above) == len(names) and len(set(filter(None, names))) < _filled(names) and not count_figures(above):
         names = [f"{upper} {lower}".strip() for upper, lower in zip(above, names, strict=True)]
     data_row, units = names_row + 1, []
     if data_row < len(rows) and _is_units_row(rows[data_row]):
@@ -110,10 +110,10 @@ def _names_row(rows: Sequence[Row], file: str | None) -> int:
     """The row above the data that looks most like column names."""
     last = [row for row in rows if any(row)][-_SAMPLE_ROWS:]
     width = Counter(map(len, reversed(last))).most_common(1)[0][0]
-    usual_figures = median_high(map(_figures, last))
+    usual_figures = median_high(map(count_figures, last))
     candidates, data_run = [], 0
     for position, row in enumerate(rows):
-        filled, figures = _filled(row), _figures(row)
+        filled, figures = _filled(row), count_figures(row)
         if filled >= min(2, width) and figures <= filled // 4 and (figures < usual_figures or not figures):
             candidates.append(position)
             data_run = 0
@@ -139,9 +139,9 @@ def _names_row(rows: Sequence[Row], file: str | None) -> int:
 
 def _is_units_row(row: Row) -> bool:
     cells = [cell for cell in row if cell and cell != "1"]
-    if not cells or _figures(cells):
+    if not cells or count_figures(cells):
         return False
-    units = sum(cell[0] + cell[-1] in ("()", "[]") or any(v.find_unit(cell) for v in VARIABLES) for cell in cells)
+    units = sum(cell[0] + cell[-1] in ("()", "[]", "--") or any(v.find_unit(cell) for v in VARIABLES) for cell in cells)
     return units >= len(cells) / 4
 
 
@@ -152,7 +152,7 @@ def _columns(names: Row, *layers: Row) -> tuple[Column, ...]:
         name = " ".join(name.split()) or f"column {position + 1}"
         while name in columns:
             name = f"{name} #{position + 1}"
-        columns[name] = Column(name, *(row[position].strip("()[]") if position < len(row) else "" for row in layers))
+        columns[name] = Column(name, *(row[position].strip("()[]-") if position < len(row) else "" for row in layers))
     return tuple(columns.values())
 
 
@@ -161,7 +161,7 @@ def _facts(rows: Sequence[Row]) -> dict[str, str]:
     facts = {}
     for row, below in zip(rows, [*rows[1:], []], strict=False):
         cells = [cell for cell in row if cell]
-        if len(cells) > 2 and len(row) == len(below) and not _figures(row):
+        if len(cells) > 2 and len(row) == len(below) and not count_figures(row):
             facts |= dict(zip(row, below, strict=True))
         elif len(cells) == 2 and not _FACT.fullmatch(cells[0].rstrip(":")):
             facts[cells[0]] = cells[1]
@@ -171,12 +171,15 @@ def _facts(rows: Sequence[Row]) -> dict[str, str]:
 
 
 def _sample(rows: Sequence[Row]) -> list[Row]:
-    return [row for row in rows if any(row) and (_figures(row) or len(row) > 1) and row[0][:1] != "#"][:_SAMPLE_ROWS]
+    return [row for row in rows if any(row) and (len(row) > 1 or count_figures(row)) and row[0][:1] != "#"][
+        :_SAMPLE_ROWS
+    ]
 
 
 def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _figures(row: Row) -> int:
+def count_figures(row: Row) -> int:
+    """How many cells are numbers or dates."""
     return sum(len(cell) < 50 and _FIGURE.fullmatch(cell) is not None for cell in row)

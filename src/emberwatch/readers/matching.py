@@ -11,8 +11,37 @@ from emberwatch.variables.units import unit_key
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]|,\s+([^,(\[]+?)\s*(?=[(\[]|$)")
 _SERIAL_NUMBERS = re.compile(r"\([^(]*S/N:.*\)")
 _OTHER_UNITS = set(
-    "hpa kpa pa mbar mb inhg mmhg v mv volts a ma count counts km m h s min gm3 gkg kgkg mjm2 kjm2 jcm2 whm2 lux"
-    " unitless hitscm2".split()
+    [
+        "hpa",
+        "kpa",
+        "pa",
+        "mbar",
+        "mb",
+        "inhg",
+        "mmhg",
+        "v",
+        "mv",
+        "volts",
+        "a",
+        "ma",
+        "count",
+        "counts",
+        "km",
+        "m",
+        "h",
+        "s",
+        "min",
+        "gm3",
+        "gkg",
+        "kgkg",
+        "mjm2",
+        "kjm2",
+        "jcm2",
+        "whm2",
+        "lux",
+        "unitless",
+        "hitscm2",
+    ]
 )
 _BARE_DEGREES = ("deg", "degrees", "degree")
 

@@ -33,6 +33,7 @@ MISSING_WORDS = frozenset(
 MISSING_CODES = (-999.0, -999.9, -6999.0, -7999.0, -9999.0, -9999.9, -99999.0, -32768.0)
 
 _WITH_UNIT = r"^([-+]?[\d.,]*\d)\s*([^\d\s.,+\-:/].{0,9})$"
+_ACCOUNTANTS_MINUS = r"^\(([\d.,]+)\)$|^([\d.,]+)-$"
 _GROUPED = r"^[-+]?[1-9]\d{{0,2}}(\{0}\d{{3}})+(\{1}\d*)?$"
 
 
@@ -58,11 +59,13 @@ def parse_numbers(column: pl.Series, *, decimal_comma: bool = False, codes: Coll
         if values.null_count() > text.null_count():
             values, unreadable, unit = _parse_text(text, decimal_comma)
     codes = [*MISSING_CODES, *codes]
-    nearest_code, lowest, highest = min(map(abs, codes)), values.min(), values.max()
+    lowest, highest = values.min(), values.max()
     if isinstance(lowest, float) and isinstance(highest, float):
-        if max(-lowest, highest) < nearest_code and not values.is_nan().any():
-            return Numbers(values, unreadable, unit)
-        values = values.set(values.is_in(codes) | ~values.is_finite(), None)
+        is_missing = ~values.is_finite()
+        for code in codes:
+            if lowest <= code <= highest:
+                is_missing |= values == code
+        values = values.set(is_missing, None) if is_missing.any() else values
     return Numbers(values, unreadable, unit)
 
 
@@ -76,7 +79,7 @@ def _parse_text(text: pl.Series, decimal_comma: bool) -> tuple[pl.Series, pl.Ser
     if suffixes.drop_nulls().n_unique() == 1 and suffixes.null_count() <= len(tidy) // 2:
         unit = suffixes.drop_nulls()[0]
         tidy = tidy.str.replace(_WITH_UNIT, "$1")
-    tidy = tidy.str.replace_all(r"(\d)[ '’](\d{3})", "$1$2")
+    tidy = tidy.str.replace_all(r"(\d)[ '’](\d{3})", "$1$2").str.replace(_ACCOUNTANTS_MINUS, "-$1$2")
     numbers = _with_decimal_points(tidy, decimal_comma).cast(pl.Float64, strict=False)
     values = text.replace_strict(spellings, numbers, default=None, return_dtype=pl.Float64)
     return values, text.is_in(spellings.filter(numbers.is_null()).implode()).arg_true(), unit

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from emberwatch.errors import InputError
 from emberwatch.readers import clock
 from emberwatch.readers.clock import UNREADABLE, Times
-from emberwatch.readers.delimited import SetAside
 from emberwatch.readers.gaps import Gap, GapsError
+from emberwatch.readers.lines import SetAside
 from emberwatch.readers.plan import Plan, stated_fact
 from emberwatch.readers.stamps import Stamps, zone_offset_us
 from emberwatch.readers.table import Table
@@ -99,7 +99,8 @@ def read_times(part: Part, after_us: int | None = None) -> None:
     if is_unreadable.any():
         offsets = None if offsets is None else offsets.filter(~is_unreadable)
         _drop_unreadable(part, is_unreadable)
-    if part.whole:
+    may_have_faults = part.whole and not clock.runs_steadily(part.time_us)
+    if may_have_faults:
         part.time_us, swapped = clock.unswap_days_and_months(part.time_us)
         if swapped:
             part.note(
@@ -109,7 +110,7 @@ def read_times(part: Part, after_us: int | None = None) -> None:
         part.found["daily"], part.time_us = True, part.time_us // DAY_US * DAY_US
     else:
         _to_utc(part, offsets, after_us)
-    if part.whole and len(part.time_us) and (strays := clock.find_strays(part.time_us)) is not None:
+    if may_have_faults and len(part.time_us) and (strays := clock.find_strays(part.time_us)) is not None:
         part.drop(strays, 'its time, "{}", lies far from the other rows\'', _written(part))
 
 
@@ -128,7 +129,7 @@ def _stamps(part: Part) -> Stamps:
 def _written(part: Part) -> pl.Series:
     assert part.plan.time is not None
     cells = pl.concat_str(list(part.plan.time.roles.values()), separator=" ", ignore_nulls=True)
-    return part.table.frame.select(cells.str.strip_chars()).to_series()
+    return part.table.frame.select(cells.str.strip_chars().str.replace(".000000", "", literal=True)).to_series()
 
 
 def _drop_unreadable(part: Part, is_unreadable: NDArray[np.bool_]) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from emberwatch.readers import formats, words
+from emberwatch.readers.delimited import Selection
 from emberwatch.readers.header import Header
 from emberwatch.readers.matching import Candidate, describe, find_candidates
-from emberwatch.readers.table import Selection
 from emberwatch.readers.time_columns import TimeColumns, find_time_columns
 from emberwatch.site import Station
 from emberwatch.variables import VARIABLES
@@ -35,10 +35,12 @@ class Plan:
     @property
     def selection(self) -> Selection:
         """What to load."""
-        texts = [*(self.time.roles.values() if self.time else ()), *self.kept.values()]
+        roles = self.time.roles if self.time else {}
+        texts = [*roles.values(), *self.kept.values()]
         texts += [name for fact, name in self.facts.items() if fact in ("station", "timezone")]
         texts += [name for names in self.measured.values() for name in names if name]
-        return Selection(texts, [candidate.name for group in self.candidates.values() for candidate in group])
+        numbers = [candidate.name for group in self.candidates.values() for candidate in group]
+        return Selection(texts, numbers, roles.get("stamp") if len(roles) == 1 else None)
 
 
 def make_plan(header: Header, station: Station, keep: Sequence[str] = ()) -> Plan:

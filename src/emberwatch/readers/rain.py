@@ -31,8 +31,8 @@ def cumulative_look(time_us: Times, rain: Amounts, *, beyond_doubt: bool = False
 
     Real rain eases as often as it grows. A total stands still or climbs, and falls only when it is reset.
     """
-    is_known = rain >= 0
-    time_us, rain = time_us[is_known], rain[is_known]
+    if not (is_known := rain >= 0).all():
+        time_us, rain = time_us[is_known], rain[is_known]
     if (time_us[1:] <= time_us[:-1]).any():
         time_us, first = np.unique(time_us, return_index=True)
         rain = rain[first]

@@ -11,8 +11,8 @@ import polars as pl
 
 from emberwatch.errors import InputError
 from emberwatch.readers import clock, limits
-from emberwatch.readers.delimited import SetAside
 from emberwatch.readers.gaps import Gap
+from emberwatch.readers.lines import SetAside
 from emberwatch.readers.parts import Part
 from emberwatch.readers.rain import beyond_other_table
 from emberwatch.site import Station

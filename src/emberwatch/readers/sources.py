@@ -13,7 +13,7 @@ from typing import IO, Any
 from emberwatch.errors import InputError
 from emberwatch.readers import limits
 
-BLOCK_BYTES = 4 * 1024**2
+BLOCK_BYTES = 2 * 1024**2
 TABLE_ENDINGS = (
     ".csv",
     ".tsv",

@@ -10,15 +10,16 @@ import polars as pl
 
 from emberwatch.errors import InputError
 from emberwatch.readers import words
-from emberwatch.readers.delimited import SetAside
+from emberwatch.readers.delimited import Selection
 from emberwatch.readers.gaps import GapsError
 from emberwatch.readers.header import Header, NoTableError
+from emberwatch.readers.lines import SetAside
 from emberwatch.readers.measurements import read_measurements
 from emberwatch.readers.parts import Part, read_place, read_times
 from emberwatch.readers.plan import FACTS, Plan, fact_columns, make_plan
 from emberwatch.readers.records import StationRecord, join_parts
 from emberwatch.readers.sources import expand
-from emberwatch.readers.table import Selection, Table, read_table
+from emberwatch.readers.table import Table, read_table
 from emberwatch.site import Site, Station
 from emberwatch.variables import COLUMNS, VARIABLES
 
@@ -160,7 +161,9 @@ class Owners:
         if "station" in facts and self._may_hold_several(header, facts["station"]):
             texts |= set(facts.values())
         numbers = {name for selection in selections for name in selection.numbers}
-        return Selection(texts or header.names[:1], numbers)
+        stamps = {selection.stamp for selection in selections}
+        stamp = stamps.pop() if len(stamps) == 1 else None
+        return Selection(texts - {stamp} if texts else header.names[:1], numbers, stamp)
 
     def parts(self, table: Table) -> list[Part]:
         """Divide a table among its stations."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -15,20 +15,16 @@ from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
 from emberwatch.readers import formats, limits, workbooks
-from emberwatch.readers.delimited import Layout, SetAside
+from emberwatch.readers.delimited import Selection, parse_blocks
 from emberwatch.readers.header import Column, Header, NoTableError, check_width
+from emberwatch.readers.layout import Layout
+from emberwatch.readers.lines import SetAside
 from emberwatch.readers.numbers import Numbers, parse_numbers
 from emberwatch.readers.sources import expand, open_bytes, text_blocks
 from emberwatch.readers.stamps import parse_stamps
 from emberwatch.site.station import DateOrder
 
-
-class Selection(NamedTuple):
-    """The columns to load: some as they are written, and some as numbers if they plainly are."""
-
-    texts: Collection[str]
-    numbers: Collection[str] = ()
-
+_TOTALS = ("total", "totals", "sum", "grand total", "summe", "gesamt", "合计", "总计")
 
 Selector = Callable[[Header], Selection]
 
@@ -109,7 +105,7 @@ def check_rows(table: Table) -> None:
 def text_table(layout: Layout, blocks: Any, select: Selector | None, first_line: int) -> Table:
     """Parse blocks of data lines under a known layout."""
     selection = select(layout.header) if select else Selection(layout.header.names)
-    body = layout.read(blocks, *selection, first_line)
+    body = parse_blocks(layout, blocks, selection, first_line)
     return Table(body.frame, body.lines, layout.header, body.set_aside, decimal_comma=layout.separator != ",")
 
 
@@ -160,7 +156,10 @@ def _frame_table(frame: pl.DataFrame, file: str | None, select: Selector | None)
     sample = [[cell or "" for cell in row] for row in frame.head(50).cast(pl.String).rows()]
     header = Header(tuple(map(Column, frame.columns)), sample, formats.by_names(frame.columns), file=file)
     lines = np.arange(1, frame.height + 1, dtype=np.int32)
-    return Table(frame[list(dict.fromkeys(chain(*select(header))))] if select else frame, lines, header)
+    if select is not None:
+        texts, numbers, stamp = select(header)
+        frame = frame[[name for name in frame.columns if name in (*texts, *numbers, stamp)]]
+    return Table(frame, lines, header)
 
 
 def _without_blank_rows(table: Table) -> Table:
@@ -175,9 +174,6 @@ def _without_blank_rows(table: Table) -> Table:
         is_kept[last] = False
         set_aside = [*set_aside, SetAside(table.file, int(table.lines[last[0]]), "is a row of totals")]
     return replace(table, frame=frame.filter(is_kept), lines=table.lines[is_kept], set_aside=set_aside)
-
-
-_TOTALS = ("total", "totals", "sum", "grand total", "summe", "gesamt", "合计", "总计")
 
 
 def _joined(tables: list[Table]) -> Table:
