@@ -26,5 +26,7 @@ def made_up_grid(steps=60, rows=3, columns=4, *, hourly=False):
 
 def assert_same(found, expected):
     """Equal values and coordinates, whatever state and order of dimensions each has."""
-    found, expected = (each.reset_coords(drop=True) for each in (found, expected))
+    found, expected = (
+        each.drop_dims([dim for dim in each.dims if dim.endswith("_part")]) for each in (found, expected)
+    )
     xr.testing.assert_allclose(found, expected, rtol=1e-12, atol=1e-12, check_dim_order=False)

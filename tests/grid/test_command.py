@@ -1,18 +1,20 @@
 """`emberwatch grid`."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 import xarray as xr
 from matplotlib.colors import to_rgba
 from matplotlib.image import imread
 
-from emberwatch.grid import blocks, draw_map, fire_weather_index, maps
+from emberwatch.grid import blocks, draw_map, fire_weather_index, grid_indices, maps, process_grid
 from tests.grid.datasets import assert_same, made_up_grid
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(blocks, "_BLOCK_VALUES", 200)
+    monkeypatch.setattr(blocks, "_BLOCK_VALUES", 400)
 
 
 def saved(weather, path):
@@ -25,11 +27,30 @@ def saved(weather, path):
 
 @pytest.mark.parametrize(("source", "result"), [("in.nc", "out.zarr"), ("in.zarr", "out.nc"), ("in.cdf", "out.nc")])
 @pytest.mark.parametrize("hourly", [False, True])
-def test_files_give_the_librarys_result(cli, tmp_path, source, result, hourly):
+def test_files_give_the_librarys_result(cli, tmp_path, small_blocks, source, result, hourly):
     weather = made_up_grid(hourly=hourly).transpose("lat", "time", "lon")
     outcome = cli("grid", saved(weather, tmp_path / source), tmp_path / result)
     assert outcome.code == 0, outcome.err
     assert_same(xr.load_dataset(tmp_path / result), fire_weather_index(weather))
+
+
+@pytest.mark.parametrize("name", ["out.nc", "out.zarr"])
+def test_days_picked_from_hours_land_in_their_rows(cli, tmp_path, small_blocks, name):
+    weather = made_up_grid(130, hourly=True).isel(time=slice(22, None), lon=[1, 2, 3])
+    assert cli("grid", saved(weather, tmp_path / "in.nc"), tmp_path / name, "--system", "fwi,kbdi").code == 0
+    xr.testing.assert_allclose(xr.load_dataset(tmp_path / name), grid_indices(weather, "fwi,kbdi"), rtol=1e-12)
+
+
+def test_a_larger_grid_needs_no_more_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(blocks, "_BLOCK_VALUES", 40_000)
+    peaks = []
+    for columns in (40, 40, 400):  # the first run also loads the libraries
+        source = saved(made_up_grid(200, 20, columns), tmp_path / f"{len(peaks)}.nc")
+        tracemalloc.start()
+        process_grid(source, tmp_path / "out.nc", threads=2)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < 1.5 * peaks[1]
 
 
 @pytest.mark.parametrize("name", ["out.nc", "out.zarr"])
@@ -40,10 +61,10 @@ def test_a_daily_job_can_resume_from_its_own_output(cli, tmp_path, name):
     assert_same(xr.load_dataset(result), fire_weather_index(weather).isel(time=[59]))
 
 
-def test_a_cluster_of_two_workers_gives_the_local_result(cli, tmp_path):
+def test_a_cluster_of_two_workers_gives_the_local_result(cli, tmp_path, small_blocks):
     from distributed import Client, LocalCluster
 
-    weather = made_up_grid(60, 8, 6)
+    weather = made_up_grid(60, 4, 4)
     source = saved(weather, tmp_path / "in.nc")
     spoilt = saved(weather.assign(pr=weather.pr.where(weather.time != weather.time[50], -9999)), tmp_path / "bad.nc")
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
@@ -81,7 +102,7 @@ def with_units(weather, name, units, scale=1.0):
         (lambda weather: weather.assign(pr=weather.pr.rename(lon="x")), "different grids"),
     ],
 )
-def test_bad_weather_gives_one_message_and_no_output(cli, tmp_path, spoil, words):
+def test_bad_weather_gives_one_message_and_no_output(cli, tmp_path, small_blocks, spoil, words):
     outcome = cli("grid", saved(spoil(made_up_grid()), tmp_path / "in.nc"), tmp_path / "out.nc")
     assert (outcome.code, words in outcome.err, "in.nc" in outcome.err) == (2, True, True), outcome.err
     assert [path.name for path in tmp_path.iterdir()] == ["in.nc"]

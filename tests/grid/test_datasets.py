@@ -6,7 +6,7 @@ import xarray as xr
 from numpy.testing import assert_allclose
 
 from emberwatch import InputError
-from emberwatch.grid import blocks, fire_weather_index, grid_indices
+from emberwatch.grid import fire_weather_index, grid_indices, jobs
 from emberwatch.indices import SYSTEMS, compute
 from emberwatch.site import IndexSettings, StartCodes
 from tests.grid.datasets import assert_same, made_up_grid
@@ -31,8 +31,8 @@ def test_era5_equals_xclim(data):
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_each_cell_equals_a_station_whether_at_once_or_in_chunks(system, monkeypatch):
-    monkeypatch.setattr(blocks, "_TILE_CELLS", 5)
-    monkeypatch.setattr(blocks, "_TILE_VALUES", 250)
+    monkeypatch.setattr(jobs, "_TILE_CELLS", 5)
+    monkeypatch.setattr(jobs, "_TILE_VALUES", 250)
     weather = made_up_grid(24 * 6, hourly=True)
     found = grid_indices(weather, system, settings=SETTINGS, threads=2)
     assert_same(grid_indices(weather.chunk(time=50, lon=3), system, settings=SETTINGS), found)

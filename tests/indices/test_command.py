@@ -67,7 +67,9 @@ def test_the_daily_summary_matches_cffdrs_ng(data, indices):
     expected = reference(data, "cffdrs_ng/PRF2007_standard_daily_summaries")
     expected = expected.rename({"peak_hr": "peak_hour", "duration": "burning_hours", "ws_smooth": "wind_smooth_kmh"})
     assert found["time"].to_list() == expected["time"].to_list()
-    assert_close(found, expected, (set(found.columns) & set(expected.columns)) - {"time"}, 1e-4)
+    assert_close(found, expected, (set(found.columns) & set(expected.columns)) - {"time", "gsi_smooth"}, 1e-4)
+    # The peer works this one out from moisture that it has rounded to four decimals.
+    assert_close(found, expected, ["gsi_smooth"], 1e-4, rtol=1e-5)
     for event in ("sunrise", "sunset"):
         assert [f"{int(hour):02}:{int(hour * 60 % 60):02}" for hour in found[f"{event}_h"]] == expected[event].to_list()
 
@@ -122,7 +124,7 @@ def test_the_default_agrees_with_the_rating():
 
 def test_unknown_weather_is_empty_and_doubtful_weather_is_marked():
     frame = hourly_frame(24 * 30)
-    frame[24 * 20 + 8 : 24 * 20 + 14, "wind_kmh"] = None
+    frame[list(range(24 * 20 + 8, 24 * 20 + 14)), "wind_kmh"] = None
     frame[24 * 25 + 3, "rain_mm"] = None
     table = index_table(frame, STATION, systems="fwi")
     assert table["state"].gather([0, 5, 19, 20, 24, 25, 26]).to_list() == [

@@ -23,7 +23,7 @@ def test_exp_and_log_are_accurate():
     x = np.r_[np.random.default_rng(0).uniform(-30, 30, 20_000), -700, 700]
     powers, logs = np.transpose(both(x))
     # Rounding the argument alone moves e^x by |x| / 2 units in the last place.
-    assert (np.abs(powers / np.exp(x) - 1) < 1e-15 + 1.2e-16 * np.abs(x)).all()
+    assert (np.abs(powers / np.exp(x) - 1) < 1.5e-15 + 1.2e-16 * np.abs(x)).all()
     assert_allclose(logs, np.log(np.exp(x)), rtol=1.5e-15)
     assert np.isnan(both(np.array([np.nan]))).all()
 

@@ -117,8 +117,9 @@ def test_worse_weather_never_lowers_the_fwi_noticeably(daily):
         state = one_step(state, station, history[None])[1]
         weather = np.maximum(history + rng.uniform(-1, 1, (40, 4)) * [10, 20, 20, 0], [-70, 5, 0, 0]).clip(max=100)
         fwi = one_step(state, station, weather)[0][-1]
+        # In saturated air, warmth and wind speed the fuel's wetting a little.
         for change in np.diag([2.0, -5, 3, 0])[:3]:
-            assert (one_step(state, station, weather + change)[0][-1] >= 0.99 * fwi - 0.01).all()
+            assert (one_step(state, station, weather + change)[0][-1] >= 0.99 * fwi - 0.1).all()
 
 
 def test_a_second_reading_on_one_date_takes_that_day_again():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,15 @@ from typing import Any
 import xarray as xr
 
 from emberwatch.errors import InputError
-from emberwatch.grid.blocks import usable_cores
-from emberwatch.grid.datasets import grid_indices
+from emberwatch.grid.blocks import Scheduler, block_shape, stream
+from emberwatch.grid.jobs import STATE
 from emberwatch.grid.maps import draw_map
+from emberwatch.grid.plan import Plan, Work, make_plan
+from emberwatch.grid.writers import WRITERS, Creator
 from emberwatch.output import atomic_path
 
-_NETCDF_ENDINGS = (".nc", ".nc4", ".netcdf")
 _CONNECT_TIMEOUT_S = 10
+_MOST_BLOCKS_AT_ONCE = 16
 
 Location = str | PathLike[str]
 
@@ -34,32 +37,39 @@ def process_grid(
 ) -> str:
     """Write a file's indices, whole or not at all, and give any notes on them. The options are `grid_indices`'s.
 
-    `resume` is an earlier run's output. `scheduler` is the address of a Dask cluster whose workers see the same
-    paths; without it the work runs on threads. `map_path` also draws the last step, or `map_time`, as a PNG.
+    `resume` is an earlier run's output. `scheduler` is the address of a Dask cluster whose workers can read the
+    source; without it the work runs on threads. `map_path` also draws the last day, or `map_time`, as a PNG.
     """
     source, destination = Path(source), Path(destination)
-    if destination.suffix.lower() not in (*_NETCDF_ENDINGS, ".zarr"):
-        raise InputError("the ending names no grid format.", file=destination, fix="Use .nc or .zarr.")
-    if destination.resolve() == source.resolve():
-        raise InputError("the result would replace the weather.", file=destination, fix="Give it another name.")
-    if map_path is not None and Path(map_path).suffix.lower() != ".png":
-        raise InputError("a map is a PNG file.", file=map_path, fix="End its name with .png.")
+    _check_paths(source, destination, map_path)
     with ExitStack() as stack:
         draft = stack.enter_context(atomic_path(destination))
         map_draft = None if map_path is None else stack.enter_context(atomic_path(map_path))
         weather = stack.enter_context(_open(source))
         previous = None if resume is None else stack.enter_context(_open(Path(resume)))
         try:
-            result = grid_indices(weather, systems, previous=previous, lazy=True, **options)
-            with _workers(scheduler, options.get("threads") or usable_cores()):
-                _write(result, draft)
+            plan = make_plan(weather, systems, previous=previous, **options)
+            with _workers(scheduler, plan.works[0].job.threads) as (run_graph, workers):
+                _write(plan, draft, run_graph, min(workers, _MOST_BLOCKS_AT_ONCE))
         except InputError as error:
             error.file = error.file or str(source)
             raise
         if map_draft is not None:
             with _open(draft) as written:
-                draw_map(written, map_draft, column=str(next(iter(result.data_vars))), time=map_time)
-    return str(result.attrs.get("comment", ""))
+                draw_map(written, map_draft, column=plan.works[0].outputs[0].name, time=map_time)
+    return plan.attrs.get("comment", "")
+
+
+def _check_paths(source: Path, destination: Path, map_path: Location | None) -> None:
+    if destination.suffix.lower() not in WRITERS:
+        raise InputError("the ending names no grid format.", file=destination, fix="Use .nc or .zarr.")
+    if source.resolve().is_relative_to(destination.resolve()):
+        raise InputError("the result would replace the weather.", file=destination, fix="Give it another name.")
+    is_store = any((destination / mark).exists() for mark in (".zgroup", "zarr.json"))
+    if destination.is_dir() and not is_store and any(destination.iterdir()):
+        raise InputError("this folder holds other files.", file=destination, fix="Give the result another name.")
+    if map_path is not None and Path(map_path).suffix.lower() != ".png":
+        raise InputError("a map is a PNG file.", file=map_path, fix="End its name with .png.")
 
 
 def _open(path: Path) -> xr.Dataset:
@@ -69,39 +79,61 @@ def _open(path: Path) -> xr.Dataset:
     try:
         return xr.open_dataset(path.resolve(), cache=False, decode_timedelta=False, **zarr)
     except (OSError, ValueError, KeyError, OverflowError) as error:
-        reason = (
-            "its times cannot be decoded" if "decode time" in str(error) else "this is not a whole NetCDF or Zarr file"
-        )
-        raise InputError(
-            f"{reason}.", file=path, fix=str(error).split(". ")[0] if "decode time" in str(error) else None
-        ) from error
+        if "decode time" in str(error):
+            fix = 'Give them units such as "days since 2000-01-01".'
+            raise InputError("its times cannot be read as dates.", file=path, fix=fix) from error
+        raise InputError("this is not a whole NetCDF or Zarr file.", file=path) from error
 
 
 @contextmanager
-def _workers(scheduler: str | None, threads: int) -> Iterator[None]:
-    import dask
+def _workers(address: str | None, threads: int) -> Iterator[tuple[Scheduler, int]]:
+    if address is None:
+        import dask.threaded
 
-    if scheduler is None:
-        # Leaving the pool waits for running tasks, so none writes after a failure has been cleared up.
-        with ThreadPoolExecutor(threads) as pool, dask.config.set(scheduler="threads", pool=pool):
-            yield
+        with ThreadPoolExecutor(threads) as pool:
+            yield partial(dask.threaded.get, pool=pool), threads
         return
     from distributed import Client
 
     try:
-        client = Client(scheduler, timeout=_CONNECT_TIMEOUT_S)
+        client = Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         fix = "Check the address, such as tcp://HOST:8786, and that the cluster is running."
-        raise InputError("no Dask scheduler answers there.", file=scheduler, fix=fix) from error
+        raise InputError("no Dask scheduler answers there.", file=address, fix=fix) from error
     with client:
-        yield
+        yield client.get, max(sum(client.nthreads().values()), 1)
 
 
-def _write(result: xr.Dataset, path: Path) -> None:
-    if path.suffix.lower() == ".zarr":
-        even = {dim: max(sizes) for dim, sizes in result.unify_chunks().chunks.items()}
-        result.chunk(even).to_zarr(path, zarr_format=2)
-    else:
-        # A block written as one stored chunk needs no reading back.
-        chunked = {name: {"chunksizes": each.data.chunksize} for name, each in result.data_vars.items()}
-        result.to_netcdf(path, engine="h5netcdf", encoding=chunked)
+def _write(plan: Plan, path: Path, scheduler: Scheduler, workers: int) -> None:
+    frame = xr.Dataset(coords=plan.coords)
+    # Coordinates are named by attributes, as CF has it: each column names its own, and the file names the states.
+    places = [str(name) for name in frame.coords if name not in frame.dims]
+    states = [output.name for work in plan.works for output in work.outputs if output.key == STATE]
+    attrs = plan.attrs | ({"coordinates": " ".join(places + states)} if places or states else {})
+    with WRITERS[path.suffix.lower()](path, frame.reset_coords().assign_attrs(attrs)) as create:
+        for work in plan.works:
+            own = [name for name in places if set(frame[name].dims) <= set(work.dims)]
+            _write_system(work, plan.rows, create, {"coordinates": " ".join(own)} if own else {}, scheduler, workers)
+
+
+def _write_system(
+    work: Work, kept: slice, create: Creator, column_attrs: dict[str, str], scheduler: Scheduler, workers: int
+) -> None:
+    run, block, time = work.job.run, block_shape(work, workers), next(iter(work.dims))
+    targets = {}
+    for key, name, first_dim, dims, attrs in work.outputs:
+        sizes = work.dims | {first_dim: run.parts if key == STATE else kept.stop - kept.start}
+        chunks = block | {first_dim: run.parts if key == STATE else block[time] // (24 if run.picks_days else 1)}
+        shape = {dim: sizes[dim] for dim in dims}
+        chunk_shape = tuple(min(chunks[dim], sizes[dim]) for dim in dims)
+        targets[key] = create(name, shape, chunk_shape, attrs if key == STATE else attrs | column_attrs)
+
+    axes, last_row = work.axes_of(work.outputs[0].dims), work.job.rows()[-1]
+    for rows, cells, results in stream(work, block, scheduler, workers):
+        start, stop = max(rows.start, kept.start), min(rows.stop, kept.stop)
+        window = (slice(start - kept.start, stop - kept.start), *cells)
+        for name in run.system.names if start < stop else ():
+            values = results[name][start - rows.start : stop - rows.start]
+            targets[name][tuple(window[axis] for axis in axes)] = values.transpose(axes)
+        if run.parts and rows.stop > last_row:
+            targets[STATE][:, *cells] = results[STATE]

@@ -19,6 +19,9 @@ class TimeAxis(NamedTuple):
     time_us: Integers  # on the standard calendar
     step_hours: int | None  # None for a single step
 
+    def from_step(self, first: int) -> "TimeAxis":
+        return self._replace(index=self.index[first:], time_us=self.time_us[first:])
+
     def after(self, last_time: str, step_hours: int) -> int:
         """Give the position of the step that follows an earlier run's last."""
         fields = map(int, re.findall(r"\d+", last_time)[:6])

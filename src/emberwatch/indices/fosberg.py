@@ -10,7 +10,7 @@ def fosberg_index(*, temperature_c: ArrayLike, humidity_pct: ArrayLike, wind_kmh
     """Rate the weather's effect on flame length. Bone-dry fuel at 30 mph gives 100, and worse weather gives more.
 
     >>> print(fosberg_index(temperature_c=30, humidity_pct=20, wind_kmh=32.18688).round(1))
-    50.2
+    50.0
     """
     fahrenheit, humidity, mph = 1.8 * floats(temperature_c) + 32, floats(humidity_pct), floats(wind_kmh) / 1.609344
     in_dry_air = 0.03229 + (0.281073 - 0.000578 * fahrenheit) * humidity

@@ -1,6 +1,7 @@
 """Running a system through time, for stations and grids alike."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,11 @@ class Run:
         for_season = ("max_temperature_c", "snow_depth_cm")[: 1 + (self.settings.season == "snow")] if seasonal else ()
         return (*self.system.inputs, *self.system.optional_inputs, *for_season)
 
+    @cached_property
+    def parts(self) -> int:
+        """The size of one cell's state."""
+        return len(self.start(Ground(*np.empty((len(Ground._fields), 0)))))
+
     def start(self, ground: Ground) -> Floats:
         """Give the (parts, cells) state before any step."""
         cells = len(ground.latitude)
@@ -49,7 +55,7 @@ class Run:
     def check(self, ground: Ground) -> None:
         """Refuse ground that lacks what the system needs."""
         for name in self.system.needs:
-            if np.isnan(getattr(ground, name)).all() and len(ground.latitude):
+            if np.isnan(getattr(ground, name)).all() and np.size(ground.latitude):
                 raise InputError(f'"{self.system.name}" needs {name}.', fix=f"Give {_how_to_set(name)}.")
 
     def notes(self, ground: Ground) -> list[str]:

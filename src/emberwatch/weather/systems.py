@@ -50,7 +50,8 @@ class SystemStage:
     def __init__(self, system: System) -> None:
         self.system = system
         self.name = system.name
-        self.columns = tuple(name for name in system.names if name not in MoistureCodes.columns)
+        own = (name for name in system.names if find_system(name) is system)
+        self.columns = tuple(name for name in own if name not in MoistureCodes.columns)
 
     def start(self, stations: Sequence[Station]) -> NDArray[Any]:
         facts = facts_of(stations)

@@ -14,9 +14,9 @@ from emberwatch.indices.run import Run
 from emberwatch.indices.summary import summarise_days
 from emberwatch.indices.system import FOUR_INPUTS, Floats, Ground, Integers, System, facts_of
 from emberwatch.site import Station
-from emberwatch.variables import COLUMNS
+from emberwatch.variables import COLUMNS, VARIABLES
 from emberwatch.weather.checks import Checked, Checks
-from emberwatch.weather.flags import CONFLICT, ESTIMATED, FILLED, OBSERVED, STATE_NAMES, UNKNOWN, WARMING_UP
+from emberwatch.weather.flags import CONFLICT, ESTIMATED, FILLED, HELD, OBSERVED, STATE_NAMES, UNKNOWN, WARMING_UP
 from emberwatch.weather.frames import to_readings
 from emberwatch.weather.hours import Hours, places_of
 from emberwatch.weather.merge import merge
@@ -77,6 +77,7 @@ def _closed_series(frame: pl.DataFrame, station: Station) -> _Series:
     # Hours need only the clock, and some indices need no location.
     places = places_of([station.model_copy(update={"latitude": 0, "longitude": 0})])
     checked = checks.advance(checks.start([station]), readings)
+    _restore_confirmed_jumps(readings, checked)
     steps, warming = hours.advance(hours.start([station]), places, readings, checked)
     if not (is_closed := steps.fraction == 0).all():
         steps = Steps._make(column[is_closed] for column in steps)
@@ -92,6 +93,15 @@ def _closed_series(frame: pl.DataFrame, station: Station) -> _Series:
         trust=_trust(readings, checked, steps.time_us, latest),
         warming=warming[latest],
     )
+
+
+def _restore_confirmed_jumps(readings: Readings, checked: Checked) -> None:
+    """A live rating holds a jump toward safety back. Here the next reading is at hand, and may show that it was real."""
+    row, column = np.nonzero(checked.flags[:-1, :RAIN] == HELD)
+    jumped, held, following = readings.values[row, column], checked.values[row, column], checked.values[row + 1, column]
+    lowest, highest = np.array([(variable.lowest, variable.highest) for variable in VARIABLES])[column].T
+    is_real = np.abs(following - jumped) < np.abs(following - held)
+    checked.values[row, column] = np.where(is_real, np.clip(jumped, lowest, highest), held)
 
 
 def _trust(readings: Readings, checked: Checked, step_us: Integers, latest: Integers) -> dict[str, NDArray[np.int8]]:
