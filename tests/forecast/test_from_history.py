@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from emberwatch import InputError, evaluate_forecast, forecast, load_model, rate, train_forecast
+from emberwatch import InputError, evaluate_forecast, examples, forecast, load_model, rate, read_station, train_forecast
 from emberwatch.modelfile import read_model_file, write_model_file
 from emberwatch.rating import train_rating
 from emberwatch.rating.forecast import HISTORY_HOURS, forecast_stations
@@ -193,3 +193,17 @@ def test_forecasting_imports_no_learning_library(saved):
         "print(sorted({'sklearn', 'lightgbm', 'jax', 'pandas', 'scipy.optimize'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, saved], text=True).strip() == "[]"
+
+
+def test_a_station_that_reports_before_the_hour_is_forecast_with_skill(record):
+    early = record.with_columns(pl.col("time") - timedelta(minutes=13))
+    result = evaluate_forecast(train_forecast(early, STATION, until=SPLIT), early, STATION)
+    assert result["leads"][5]["skill"]["low"] > 0.3
+
+
+def test_the_bundled_station_is_forecast_far_better_than_by_its_baselines():
+    record = read_station(examples.STATION_FILE, examples.STATION)
+    trained = train_forecast(record, model=train_rating(record, until="2016-01-01"), until="2016-01-01")
+    skill = [lead["skill"] for lead in evaluate_forecast(trained, record)["leads"]]
+    assert min(skill[2]["value"], skill[5]["value"]) >= 0.35
+    assert min(lead["high"] for lead in skill) >= 0

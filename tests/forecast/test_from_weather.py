@@ -56,8 +56,10 @@ def test_hours_past_the_end_of_the_weather_have_no_forecast(record, model):
     assert table.select("rating", "p1", "p5").null_count().row(0) == (19, 19, 19)
 
 
-def test_a_long_gap_in_the_weather_is_not_bridged(record):
-    table = forecast(record[:NOW], STATION, weather=blank(record[NOW : NOW + 24], "humidity_pct", range(2, 8)))
+@pytest.mark.parametrize("stand_in", [np.nan, 225.0])
+def test_a_long_run_of_missing_or_impossible_weather_is_not_bridged(record, stand_in):
+    ahead = blank(record[NOW : NOW + 24], "humidity_pct", range(2, 8)).fill_null(stand_in)
+    table = forecast(record[:NOW], STATION, weather=ahead)
     assert table["rating"].is_null().arg_true().to_list() == list(range(2, 8))
 
 
@@ -127,6 +129,12 @@ def test_a_fair_chance_of_class_4_is_named_though_it_is_not_expected():
     summary = summarise_hours(np.arange(1, 4) * HOUR_US, [3, 3, 0], probabilities=chances)
     assert summary.windows == ()
     assert [window.describe(UTC) for window in summary.possible] == ["Thu 1 Jan 01:00 to 02:00"]
+
+
+def test_the_peak_is_its_longest_spell_and_not_the_tail_of_today():
+    assert (
+        summarise_hours(np.arange(1, 6) * HOUR_US, [3, 1, 3, 3, 2]).peak_window.describe(UTC).endswith("02:00 to 04:00")
+    )
 
 
 def test_no_forecast_has_no_peak():

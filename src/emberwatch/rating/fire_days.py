@@ -55,7 +55,7 @@ def read_daily_danger(
     table = source if isinstance(source, Table) else read_table(source)
     time = _choose(table, time, "time", _DATE_NAME, "--time", "the time")
     column = _choose(table, column, "rating", None, "--column", "the rating or index")
-    values, name = table.numbers(column), column.casefold()
+    values, name = _numbers(table, column, calendar.notes), column.casefold()
     is_class = name == "rating" and limits is None
     if is_class:
         _refuse(table, column, values, ~values.is_in(np.arange(1.0, CLASS_COUNT + 1)), "a class from 1 to 5")
@@ -75,7 +75,7 @@ def read_fires(source: Any, date: str | None, size: str | None, calendar: Calend
     sizes = pl.repeat(None, table.frame.height, dtype=pl.Float64, eager=True)
     if size is not None or any(_SIZE_NAME.search(name) and table.is_numeric(name) for name in table.frame.columns):
         size = _choose(table, size, "size", _SIZE_NAME, "--fire-size", "each fire's size")
-        sizes = table.numbers(size)
+        sizes = _numbers(table, size, calendar.notes)
         _refuse(table, size, sizes, sizes < 0, "a size")
     else:
         calendar.notes.append("The fire table seems to have no sizes. If it has, name their column with --fire-size.")
@@ -99,6 +99,15 @@ def _choose(table: Table, given: str | None, usual: str, hint: re.Pattern[str] |
         fix = f"Add {option} with one of: {', '.join((likely or names)[:30])}"
         raise InputError(f"it is not clear which column holds {role}.", file=table.file, fix=fix)
     return likely[0]
+
+
+def _numbers(table: Table, column: str, notes: list[str]) -> pl.Series:
+    numbers = table.parse_numbers(column)
+    if len(rows := numbers.unreadable):
+        notes.append(
+            f'Cells of "{column}" that hold no number: {len(rows):,}, the first on line {table.lines[rows[0]]}.'
+        )
+    return numbers.values
 
 
 def _refuse(table: Table, column: str, values: pl.Series, wrong: pl.Series, expected: str) -> None:

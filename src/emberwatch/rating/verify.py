@@ -92,7 +92,7 @@ def _classified(
     years = events["day"].dt.year()
     days = danger.days.filter(pl.col("day").dt.year().is_between(years.min(), years.max()))
     if not days["day"].is_in(events["day"].implode()).any():
-        spans = (f"{table['day'].min()} to {table['day'].max()}" for table in (danger.days, events))
+        spans = (f"{table['day'].min()!s} to {table['day'].max()!s}" for table in (danger.days, events))
         raise InputError("No fire fell on a rated day: the ratings run from {}, and the fires from {}.".format(*spans))
     if outside := danger.days.height - days.height:
         notes.append(f"Days outside the years of the fire table, left out: {outside:,}.")

@@ -34,7 +34,7 @@ class Summary:
     """What matters in one station's forecast."""
 
     peak: int  # 0 if no hour has a forecast
-    peak_window: Window | None  # the first run of hours at the peak
+    peak_window: Window | None  # the longest run of hours at the peak
     windows: tuple[Window, ...]  # the critical hours
     possible: tuple[Window, ...]  # those, and the hours with at least POSSIBLE_CHANCE of being critical
     gaps: tuple[Window, ...]  # hours without a forecast, which may be critical too
@@ -56,7 +56,9 @@ def summarise_hours(
     chance = 0.0 if probabilities is None else np.asarray(probabilities, float)[:, critical - 1 :].sum(axis=1)
     return Summary(
         peak=peak,
-        peak_window=_windows(ends_us, ratings, ratings == peak)[0] if peak else None,
+        peak_window=max(_windows(ends_us, ratings, ratings == peak), key=lambda run: run.end - run.start)
+        if peak
+        else None,
         windows=_windows(ends_us, ratings, ratings >= critical),
         possible=_windows(ends_us, ratings, (ratings >= critical) | (chance >= POSSIBLE_CHANCE)),
         gaps=_windows(ends_us, ratings, ratings == 0),

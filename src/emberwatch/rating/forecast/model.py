@@ -56,7 +56,7 @@ class ForecastModel:
             return True
         ours, theirs = _stored_rater(self.rater), _stored_rater(rater or ClassLimits())
         return ours.facts == theirs.facts and all(
-            np.array_equal(a, theirs.arrays.get(n)) for n, a in ours.arrays.items()
+            np.array_equal(a, theirs.arrays.get(n, ())) for n, a in ours.arrays.items()
         )
 
     def predict(self, past: Past, origins: Indices, state: State) -> tuple[NDArray[Any], NDArray[Any]]:

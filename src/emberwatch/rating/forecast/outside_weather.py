@@ -11,6 +11,7 @@ from emberwatch.rating.state import State
 from emberwatch.scoring.classes import certain
 from emberwatch.variables import COLUMNS
 from emberwatch.weather.readings import HOUR_US, HUMIDITY, RAIN, TEMPERATURE, WIND, Readings
+from emberwatch.weather.rules import rules_for
 
 # A longer step could pass over the afternoon's peak.
 LONGEST_STEP_HOURS = 3
@@ -59,20 +60,23 @@ def rate_weather(
 
 
 def _sample(forecast: Readings, column: int, station: Indices, time_us: Indices) -> NDArray[np.float64]:
-    """Interpolate one variable at (origins, times). Rain is the amount since the time before."""
-    given = np.flatnonzero(~np.isnan(forecast.values[:, column]))
+    """Interpolate one variable's possible values at (origins, times). Rain is the amount since the time before."""
+    rule, values = rules_for(len(COLUMNS))[column], forecast.values[:, column]
+    given = np.flatnonzero(
+        (values >= rule["lowest"] - rule["slack_below"]) & (values <= rule["highest"] + rule["slack_above"])
+    )
     if not given.size:
         return np.full(time_us.shape, np.nan)
     # Stations lie end to end on one axis of whole seconds, too far apart for a step to join them.
     axis = forecast.station[given] * 2.0**38 + forecast.time_us[given] // 10**6
     wanted = station[:, None] * 2.0**38 + time_us // 10**6
-    values, steps = forecast.values[given, column], np.diff(axis, prepend=-np.inf, append=np.inf)
+    values, steps = values[given], np.diff(axis, prepend=-np.inf, append=np.inf)
     after = np.searchsorted(axis, wanted)
     covered = (steps[after] <= LONGEST_STEP_HOURS * 3600) | (axis[after.clip(max=len(axis) - 1)] == wanted)
     if column != RAIN:
         return np.where(covered, np.interp(wanted, axis, values), np.nan)
     # The first amount after a gap fell in the hour before its stamp.
     opens = np.flatnonzero(steps[:-1] > LONGEST_STEP_HOURS * 3600)
-    total = np.cumsum(np.insert(values.clip(0), opens, 0.0))
+    total = np.cumsum(np.insert(values, opens, 0.0))
     so_far = np.interp(wanted, np.insert(axis, opens, axis[opens] - 3600), total)
     return np.where(covered, np.diff(so_far, prepend=np.nan).round(6), np.nan)

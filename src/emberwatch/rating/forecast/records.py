@@ -72,8 +72,8 @@ def split_model(model: Any, *, has_weather: bool) -> tuple[ForecastModel | None,
         return None, model
     problem = "No model was given" if model is None else f"This is a {getattr(model, 'kind', 'rating')} model"
     raise InputError(
-        f"{problem}, and a forecast needs a forecast model, or a weather forecast to rate.",
-        fix="Add --weather FORECAST, or give --model the result of: emberwatch train forecast",
+        f"{problem}. A forecast needs a forecast model, or a weather forecast with a rating model or none.",
+        fix="Make one with `emberwatch train forecast`, or use --weather FORECAST.",
     )
 
 

@@ -34,6 +34,7 @@ from emberwatch.weather.readings import DAY_US
 MIN_DAYS = 21
 
 _MOST_ORIGINS = 45_000  # about five station-years; more are sampled, as they no longer improve the fit
+_MOST_MISSING_LEADS = 4
 _FOLDS = 4
 
 
@@ -77,13 +78,13 @@ def _check_enough(past: Past, rated: Indices) -> None:
 def _fit_weather(past: Past, origins: Indices, folds: list[Fold]) -> tuple[LocalWeather, Floats]:
     """The mean of the folds' models, and each origin's forecast by the fold that did not see it."""
     inputs, changes = describe(past, origins), observed_changes(past, origins)
-    observed = np.isfinite(changes).reshape(len(origins), LEADS, -1).all(axis=2)
-    usable = observed.sum(axis=1) >= LEADS - 2
+    missing = np.isnan(changes[:, :: changes.shape[1] // LEADS])
+    usable = missing.sum(axis=1) <= _MOST_MISSING_LEADS
     if min(usable[train].sum() for train, _ in folds) < 2 * LEADS:
         raise InputError("Too few unbroken days to train a forecast.", fix="It needs a reading in nearly every hour.")
-    for lead in range(1, LEADS):  # a short gap repeats the hour before it
-        by_lead = changes.reshape(len(origins), LEADS, -1)
-        np.copyto(by_lead[:, lead], np.nan_to_num(by_lead[:, lead - 1]), where=~observed[:, lead, None])
+    # A short gap repeats the hour before it.
+    last_seen = np.maximum.accumulate(np.arange(LEADS) * ~missing, axis=1)[..., None]
+    changes = np.take_along_axis(changes.reshape(len(origins), LEADS, -1), last_seen, axis=1).reshape(changes.shape)
     months = np.unique(past.local_days(origins).astype("M8[M]"))
     scaling = scaling_for(inputs, seasonal=len(months) >= 16)
     # Weather counts most on days with some danger, where its errors change the class.
