@@ -176,8 +176,19 @@ def test_a_forecast_is_called_off_only_by_whole_lower_forecasts(later, ending):
     assert [event for _ in range(4) for event in world.stay(1, a=2) + world.forecast(later)] == [ending]
 
 
+@pytest.mark.parametrize(
+    ("setting", "titles"), [("possible", ["Fire danger may become very high (class 4): north"]), ("expected", [])]
+)
+def test_a_fair_chance_of_danger_warns_by_default(setting, titles):
+    world = World(warnings={"forecast": setting})
+    world.read(a=2)
+    world.forecast([3], [[0, 0.2, 0.7, 0.1, 0]])
+    world.forecast([3], [[0, 0.2, 0.5, 0.2, 0.1]])
+    assert [message.title for message in world.messages] == titles
+
+
 def test_forecast_warnings_can_be_turned_off():
-    world = World(warnings={"forecast": False})
+    world = World(warnings={"forecast": "off"})
     assert world.read(a=2) + world.forecast([5] * 24) == []
 
 

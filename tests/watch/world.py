@@ -46,9 +46,11 @@ class World:
     def stay(self, hours, **reading):
         return [event for _ in range(round(hours * 6)) for event in self.read(**reading)]
 
-    def forecast(self, ratings, station="a"):
+    def forecast(self, ratings, probabilities=None):
         hours = (self.now // HOUR + 1 + np.arange(len(ratings))) * HOUR
-        return self.keep(self.watch.expect({station: (self.now, summarise_hours(hours, ratings, 4))}, self.now))
+        return self.keep(
+            self.watch.expect({"a": (self.now, summarise_hours(hours, ratings, 4, probabilities))}, self.now)
+        )
 
     def acknowledge(self):
         return self.keep([self.watch.acknowledge(self.episode.id, Signature("duty", "Patrol sent.", self.now))])

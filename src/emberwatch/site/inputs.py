@@ -33,8 +33,8 @@ class UplinkMapping(Settings):
     """
 
     devices: dict[str, str] = Field(min_length=1)
-    fields: dict[str, str] = {}
-    units: dict[str, str] = {}
+    fields: dict[str, str] = Field(default_factory=dict)
+    units: dict[str, str] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _units_are_stated(self) -> Self:

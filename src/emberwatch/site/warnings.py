@@ -15,7 +15,7 @@ class WarningRules(Settings):
     """The `[warnings]` table. `level` is the lowest class that warns."""
 
     level: int = Field(4, ge=2, le=5)
-    forecast: bool = True
+    forecast: Literal["possible", "expected", "off"] = "possible"
     clear_after_minutes: float = Field(120, ge=0, le=_WEEK_MINUTES)
     remind_every_minutes: float = Field(30, gt=0, le=_WEEK_MINUTES)
     escalate_after_minutes: float = Field(60, gt=0, le=_WEEK_MINUTES)

@@ -34,5 +34,5 @@ def load_bookmark(connection: Connection, path: str) -> Bookmark:
 
 def save_bookmark(connection: Connection, path: str, bookmark: Bookmark) -> None:
     """Move a file's bookmark."""
-    sql = "INSERT INTO bookmarks (path, bookmark) VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET bookmark = excluded.bookmark"
+    sql = "INSERT INTO bookmarks VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET bookmark = excluded.bookmark"
     run(connection, sql, (path, json.dumps(bookmark._asdict())))

@@ -139,21 +139,22 @@ def add_alert(connection: Connection, message: int, stamp: Stamp, document: str)
     run(connection, sql, (message, *stamp, document))
 
 
-def find_alerts(
-    connection: Connection, *, since_us: int | None = None, warning: int | None = None, limit: int | None = None
-) -> list[tuple[Stamp, str]]:
-    """List alerts with their titles, newest first."""
-    query = (
-        select(alerts.c.identifier, alerts.c.sent_us, messages.c.title)
-        .join(messages, messages.c.id == alerts.c.message)
-        .order_by(alerts.c.sent_us.desc(), alerts.c.message.desc())
-        .limit(limit)
-    )
-    if since_us is not None:
-        query = query.where(alerts.c.sent_us >= since_us)
-    if warning is not None:
-        query = query.where(messages.c.warning == warning)
-    return [(Stamp(row.identifier, row.sent_us), row.title) for row in connection.execute(query)]
+def find_alerts(connection: Connection, since_us: int) -> list[tuple[Stamp, str]]:
+    """List the alerts sent since a time with their titles, newest first."""
+    sql = """
+        SELECT identifier, sent_us, title FROM alerts JOIN messages ON id = message
+        WHERE sent_us >= ? ORDER BY sent_us DESC, message DESC
+    """
+    return [(Stamp(row.identifier, row.sent_us), row.title) for row in run(connection, sql, (since_us,))]
+
+
+def alerts_to_replace(connection: Connection, warning: int, since_us: int) -> list[Stamp]:
+    """Name a warning's last alert, and the others that were sent since a time."""
+    sql = """
+        SELECT identifier, sent_us FROM messages JOIN alerts ON id = message WHERE warning = ? ORDER BY id DESC LIMIT 20
+    """
+    stamps = [Stamp(*row) for row in run(connection, sql, (warning,))]
+    return stamps[:1] + [stamp for stamp in stamps[1:] if stamp.sent_us >= since_us]
 
 
 def find_alert(connection: Connection, identifier: str) -> str:

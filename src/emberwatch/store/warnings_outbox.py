@@ -33,9 +33,11 @@ def enqueue(connection: Connection, message: int, thread: str, recipients: Seque
 
 def drop_reminders(connection: Connection, warning: int) -> None:
     """Withdraw a warning's unsent reminders, so that they cannot pile up behind a dead target."""
-    reminders = select(messages.c.id).where(messages.c.warning == warning, messages.c.event == Event.REMINDER.value)
-    waiting = outbox.update().where(outbox.c.status == Status.WAITING.value, outbox.c.message.in_(reminders))
-    connection.execute(waiting.values(status=Status.SUPERSEDED.value))
+    sql = """
+        UPDATE outbox SET status = ?
+        WHERE message IN (SELECT id FROM messages WHERE warning = ? AND event = ?) AND status = ?
+    """
+    run(connection, sql, (Status.SUPERSEDED.value, warning, Event.REMINDER.value, Status.WAITING.value))
 
 
 def abandon_others(connection: Connection, recipients: Collection[str]) -> None:

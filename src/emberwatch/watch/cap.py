@@ -89,7 +89,12 @@ def _assessment(notice: Notice) -> dict[str, str]:
     elif episode.basis == "unconfirmed":
         values = ("Monitor", "Unknown", _SEVERITIES[episode.rating], "Possible")
     elif episode.basis == "forecast":
-        values = ("Prepare", "Future", _SEVERITIES[episode.rating], "Likely")
+        values = (
+            "Prepare",
+            "Future",
+            _SEVERITIES[episode.rating],
+            "Possible" if episode.cause.is_only_possible else "Likely",
+        )
     else:
         certainty = "Likely" if episode.cause.state == ESTIMATED else "Observed"
         values = ("Execute", "Immediate", _SEVERITIES[episode.rating], certainty)

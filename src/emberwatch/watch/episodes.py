@@ -41,6 +41,11 @@ class Cause:
     why: str = ""
     window: Window | None = None  # only for a forecast
 
+    @property
+    def is_only_possible(self) -> bool:
+        """Whether a forecast gives the class a fair chance, but expects a lower one."""
+        return self.window is not None and self.window.rating < self.rating
+
 
 @dataclass(frozen=True)
 class Signature:

@@ -68,7 +68,7 @@ class Watch:
         drafts: dict[str, _Draft] = {}
         for station, (issued_us, summary) in forecasts.items():
             sample = self.health.current(station, now_us)
-            if self._rules.forecast and sample and summary.peak and not sample.unconfirmed:
+            if self._rules.forecast != "off" and sample and summary.peak and not sample.unconfirmed:
                 draft = drafts.setdefault(self._area_of[station].id, _Draft())
                 self._follow_forecast(station, sample._replace(time_us=issued_us), summary, now_us, draft)
         return self._settle_all(drafts, now_us, explain)
@@ -147,15 +147,20 @@ class Watch:
         area, wait_us = self._area_of[station], self._wait_us[station]
         episode = self.episodes.get(area.id)
         hold = episode.expected.get(station) if episode else None
+        expected, possible = (
+            [window for window in windows if window.end.timestamp() * 1e6 > now_us]
+            for windows in (summary.windows, summary.possible if self._rules.forecast == "possible" else ())
+        )
+        coming = expected or possible
+        worst = max(coming, key=lambda window: window.rating, default=None)
+        peak = max(worst.rating, area.level) if worst else summary.peak
         if hold:
             state = ESTIMATED if summary.gaps else sample.state
-            hold = hold.after(Sample(sample.time_us, summary.peak, state), area.level, wait_us)
-        coming = [window for window in summary.windows if window.end.timestamp() * 1e6 > now_us]
-        if coming:
-            worst = max(coming, key=lambda window: window.rating)
-            if hold is None or worst.rating > hold.rating:
-                hold = Hold(worst.rating)
-                draft.causes.append(Cause(station, sample.time_us, worst.rating, sample.state, window=worst))
+            hold = hold.after(Sample(sample.time_us, peak, state), area.level, wait_us)
+        if worst:
+            if hold is None or peak > hold.rating:
+                hold = Hold(peak)
+                draft.causes.append(Cause(station, sample.time_us, peak, sample.state, window=worst))
             draft.expected[station] = replace(hold, until_us=round(coming[-1].end.timestamp() * 1e6))
         elif hold:
             draft.expected[station] = None if hold.is_released(sample.time_us, wait_us) else hold

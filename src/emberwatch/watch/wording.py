@@ -21,8 +21,8 @@ _PREFIXES = {
     Event.CONTINUES: "Still in force. ",
 }
 _DOUBTS = {
-    ESTIMATED: " (estimated: some readings are missing or doubtful)",
-    WARMING_UP: " (the station is still warming up, so the danger may be higher)",
+    ESTIMATED: ". This is an estimate: some readings are missing or doubtful.",
+    WARMING_UP: ". The station is still warming up, so the danger may be higher.",
 }
 _FAULTS = {
     "silent": "no readings since {since}",
@@ -129,28 +129,32 @@ def clock(time_us: int, zone: tzinfo) -> str:
 
 
 def _headline(notice: Notice, place: str, site: Site) -> str:
-    episode = notice.episode
-    danger = _class(site, episode.rating)
+    event, episode = notice
+    danger, cause = _class(site, episode.rating), episode.cause
     if episode.basis == "unconfirmed":
-        return f"Fire danger was {danger}, no all-clear yet: {place}"
-    if episode.basis == "forecast":
-        reached = "" if episode.cause.window or notice.event is Event.EASED else _class(site, episode.cause.rating)
-        if reached and notice.event is Event.WORSENED:
-            return f"Fire danger {reached}, forecast {danger}: {place}"
-        return f"Fire danger forecast {danger}: {place}"
+        danger = f"was {danger}, no all-clear yet"
+    elif episode.basis == "forecast":
+        danger = f"may become {danger}" if cause.is_only_possible else f"forecast {danger}"
+        if event is Event.WORSENED and not cause.window:
+            danger = f"{_class(site, cause.rating)}, {danger}"
     return f"Fire danger {danger}: {place}"
 
 
 def _facts(episode: Episode, now: AreaRating, site: Site, zone: tzinfo) -> list[str]:
     cause = episode.cause
-    when = clock(cause.time_us, zone)
-    lines = [
-        f"Class: {_class(site, cause.rating)}{_DOUBTS.get(cause.state, '')}",
-        f"When: expected {cause.window.describe(zone)} (forecast of {when})" if cause.window else f"When: from {when}",
-    ]
+    danger, when = _class(site, cause.rating), clock(cause.time_us, zone)
+    if cause.window:
+        when = (
+            f"{'possibly' if cause.is_only_possible else 'expected'} {cause.window.describe(zone)} (forecast of {when})"
+        )
+    elif episode.rating < cause.rating:
+        danger, when = f"{_class(site, episode.rating)}, down from {danger}", f"the higher class was reached {when}"
+    else:
+        when = f"from {when}"
+    lines = [f"Class: {danger}{_DOUBTS.get(cause.state, '')}", f"When: {when}"]
     if cause.why:
         lines.append(f"Why: {cause.why}")
-    if now.rating != cause.rating:
+    if now.rating != episode.rating:
         lines.append(f"Latest rating: {_class(site, now.rating) if now.rating else 'unknown'}")
     return [*lines, f"What to do: {action_for(site, episode.rating)}"]
 

@@ -81,9 +81,8 @@ class Uplinks:
             raise InputError("the uplink holds raw bytes only: give the device a payload decoder in the network server")
         found = _pick(uplink.decoded, sources) if sources else uplink.decoded
         if not any(variable.column in found for variable in BY_NAME.values()):
-            raise InputError(
-                f"the uplink has no weather that `fields` under [[uplink]] names. It has: {', '.join(uplink.decoded)[:300]}"
-            )
+            present = ", ".join(uplink.decoded)[:300]
+            raise InputError(f"the uplink has no weather that `fields` under [[uplink]] names. It has: {present}")
         return [envelope | found | {"station": station.id}]
 
     def _device(self, names: list[str]) -> tuple[Station, dict[str, Source]]:

@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 from sqlalchemy import Connection
 
-from emberwatch.rating.forecast import summarise_hours
+from emberwatch.rating.forecast import Summary, summarise_hours
 from emberwatch.service.core import Service
 from emberwatch.service.warnings.dispatch import Dispatch
 from emberwatch.service.writer import Update
 from emberwatch.store import warnings as store
+from emberwatch.store.forecasts import Forecast
 from emberwatch.store.ledger import Rated
 from emberwatch.store.ratings import Latest
 from emberwatch.watch import Episode, Health, Notice, Sample, Watch
@@ -44,13 +45,7 @@ class WarningDesk:
         is_due = update.tick and now_us >= self._next_tick_us
         notices = watch.observe(self._samples(update), now_us, explain)
         if update.forecasts:
-            summaries = {
-                station: (
-                    forecast.issued_us,
-                    summarise_hours(forecast.leads["time_us"], forecast.leads["rating"], watch.area_of(station).level),
-                )
-                for station, forecast in update.forecasts.items()
-            }
+            summaries = {station: self._summary(forecast) for station, forecast in update.forecasts.items()}
             notices += watch.expect(summaries, now_us, explain)
         if is_due:
             self._next_tick_us = now_us + self._tick_every_us
@@ -109,15 +104,17 @@ class WarningDesk:
             samples[station].append(_sample(latest))
         return samples
 
+    def _summary(self, forecast: Forecast) -> tuple[int, Summary]:
+        hours, level = forecast.leads, self.watch.area_of(forecast.station).level
+        return forecast.issued_us, summarise_hours(hours["time_us"], hours["rating"], level, hours["probabilities"])
+
     def _explain(self, update: Update, deadline: float, cause: Cause) -> str:
         latest = update.latest.get(cause.station) or self.service.latest[cause.station]
         figures = word_weather({name: column[latest.row] for name, column in latest.details.features.items()})
         if cause.window:
             hours = update.forecasts[cause.station].leads
             chance = hours["probabilities"][:, cause.rating - 1 :].sum(axis=1)[hours["rating"] > 0].max()
-            odds = (
-                f"The forecast gives this class a chance of up to {chance * 100:.0f} %. " if 0 < chance < 0.995 else ""
-            )
+            odds = f"A chance of {chance * 100:.0f} % in the worst hour. " if 0 < chance < 0.995 else ""
             return f"{odds}At present: {figures or 'unknown'}."
         drivers = latest.drivers() if latest.model and time.monotonic() < deadline else ""
         return f"{figures}. The model points to: {drivers}" if drivers else figures

@@ -43,10 +43,7 @@ class Dispatch:
         filed = self._file(connection, update, message, event.value, recipients, episode.id, f"area {episode.area}")
         if event in PUBLISHED:
             stamp = Stamp(str(uuid4()), update.now_us)
-            earlier = [] if event is Event.OPENED else store.find_alerts(connection, warning=episode.id, limit=20)
-            replaced = [
-                item for rank, (item, _) in enumerate(earlier) if not rank or item.sent_us > stamp.sent_us - LIFETIME_US
-            ]
+            replaced = store.alerts_to_replace(connection, episode.id, update.now_us - LIFETIME_US)
             store.add_alert(
                 connection, filed, stamp, write_alert(notice, message, now.area, self._site, stamp, replaced)
             )
@@ -75,7 +72,7 @@ class Dispatch:
         return self._service.writer.run(queue)
 
     def on_duty(self, area: str, *, escalated: bool = False) -> list[str]:
-        """Name those who get an area's warnings. Where it has no duty list, the second list gets them from the start."""
+        """Name those who get an area's warnings. Without a duty list, the second list gets them from the start."""
         duty = self._named(area, "duty")
         return duty + self._named(area, "escalation") if escalated or not duty else duty
 

@@ -23,7 +23,7 @@ class Target:
         import apprise
 
         # These libraries log addresses and tokens.
-        for name in ("apprise", "urllib3"):
+        for name in ("apprise", "urllib3", "oauthlib", "requests_oauthlib"):
             logging.getLogger(name).propagate = False
         self.name = recipient.name
         self._apprise = apprise.Apprise()
