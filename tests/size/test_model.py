@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 from emberwatch import InputError, load_model
 from emberwatch.modelfile import read_model_file, write_model_file
 from emberwatch.scoring.sizes import spearman
+from emberwatch.size import evaluate_size
 from tests.size.fires import simulated_fires
 
 FIRE = {"started": "2021-07-14 15:30", "temp": 31, "wind": 28, "fuel": "grass", "month": "jul"}
@@ -98,3 +99,9 @@ def test_the_size_command_loads_no_heavy_library(size_model_file, tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "polars" in imported
     assert not imported & {"jax", "sklearn", "scipy", "lightgbm", "pandas", "numba"}
+
+
+def test_chances_that_ran_too_low_are_said_to(size_model):
+    fires = simulated_fires(800, seed=5)
+    assert "ran too" not in evaluate_size(size_model, fires)["verdict_words"]
+    assert "ran too low" in evaluate_size(size_model, fires.with_columns(pl.col("area") * 2.5))["verdict_words"]

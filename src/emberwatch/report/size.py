@@ -52,6 +52,8 @@ def _score_cells(scores: Result) -> Iterator[tuple[str, str]]:
         yield f"Average precision over {size} ha", with_interval(own["average_precision"], ".2f")
     for size, own in scores["over_ha"].items():
         yield f"Brier skill over {size} ha", with_interval(own["brier_skill"], "z.2f")
+    for size, own in scores["over_ha"].items():
+        yield f"Observed ÷ expected over {size} ha", with_interval(own["observed_to_expected"], ".2f")
     yield "Log-loss skill, all sizes", with_interval(scores["log_loss_skill"], "z.2f")
     yield "Fires inside the 80 % range", with_interval(scores["range_coverage"], ".0%")
     yield "Fires above the range", with_interval(scores["above_range"], ".0%")

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -36,13 +35,16 @@ def fit_blends(
     """Blend the `members`, and calibrate each baseline alone.
 
     A held-out fire is unseen twice over: by the candidates that score it, and by the calibration of these scores.
+    The earliest fires, which no fold holds out, are scored from the later ones. They help to calibrate, not to judge.
     """
     import scipy.optimize  # noqa: F401  (loaded first, so that its threads are limited too)
 
     names = list(dict.fromkeys([*members, "best-column"]))
-    rows = np.concatenate([fold.test for fold in folds])
-    fold_of = np.repeat(np.arange(len(folds)), [fold.test.size for fold in folds])
-    hectares = examples.hectares[rows]
+    tested = np.concatenate([fold.test for fold in folds])
+    earliest = np.setdiff1d(np.arange(len(examples.hectares)), tested)
+    all_folds = [*folds, Fold(tested, earliest)] if earliest.size else folds
+    fold_of = np.repeat(np.arange(len(all_folds)), [fold.test.size for fold in all_folds])
+    hectares, judged = examples.hectares[np.append(tested, earliest)], slice(tested.size)
     allowed = {MODEL: list(range(len(members)))}
     allowed |= {name: [names.index(name)] for name in BASELINES if name in names and [name] != list(members)}
 
@@ -54,30 +56,31 @@ def fit_blends(
         return Calibration.fit(base, scores, hectares, columns), SizeCurves(base, np.concatenate(parts))
 
     with threadpool_limits(1), ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        candidates, scores = _fit_candidates(pool, examples, folds, names, progress)
+        candidates, scores = _fit_candidates(pool, examples, all_folds, names, progress)
         calibrated = dict(zip(allowed, pool.map(calibrate, allowed.values()), strict=True))
-    contenders = [MODEL, *(name for name in calibrated if name in members)]
-    calibrated[MODEL] = min((calibrated[name] for name in contenders), key=lambda c: ladder_loss(c[1], hectares).sum())
+    calibrations = {BASE_RATES: Calibration.none(base, len(names))} | {name: own[0] for name, own in calibrated.items()}
     # The rates to beat are the held-out fires' own, so that a drift in sizes cannot pass for skill.
-    base_rates = Calibration.fit(base, scores, hectares, [])
-    calibrated = {BASE_RATES: (base_rates, SizeCurves(base, base_rates.log_odds(base, scores))), **calibrated}
-    calibrations = {name: calibration for name, (calibration, _) in calibrated.items()}
-    return Blends(candidates, calibrations, {name: curves for name, (_, curves) in calibrated.items()})
+    own_rates = Calibration.fit(base, scores[judged], hectares[judged], []).log_odds(base, scores[judged])
+    held_out = {BASE_RATES: SizeCurves(base, own_rates)} | {name: own[1] for name, own in calibrated.items()}
+    contenders = [MODEL, *(name for name in calibrated if name in members)]
+    best = min(contenders, key=lambda name: ladder_loss(held_out[name], hectares[judged]).sum())
+    return Blends(candidates, calibrations | {MODEL: calibrations[best]}, held_out | {MODEL: held_out[best]})
 
 
 def _fit_candidates(
     pool: ThreadPoolExecutor, examples: Examples, folds: Sequence[Fold], names: list[str], progress: Progress | None
 ) -> tuple[dict[str, Candidate], Floats]:
     """Fit each candidate to all fires, and give its scores for each fold's held-out fires."""
-    subsets = [replace(examples, values=examples.values[rows], hectares=examples.hectares[rows]) for rows, _ in folds]
 
-    def held_out_scores(name: str, subset: Examples, fold: Fold) -> Floats:
-        return FAMILIES[name].fit(subset).score(examples.values[fold.test])
+    def held_out_scores(name: str, fold: Fold) -> Floats:
+        family, subset = FAMILIES[name], examples.take(fold.train)
+        # Without its own level, a fit to quiet years would pass for one to all years, and chances would run low.
+        return family.fit(subset).score(examples.values[fold.test]) + family.in_log_odds * (
+            subset.level - examples.level
+        )
 
     final = {name: pool.submit(FAMILIES[name].fit, examples) for name in names}
-    held_out = [
-        [pool.submit(held_out_scores, name, *each) for name in names] for each in zip(subsets, folds, strict=True)
-    ]
+    held_out = [[pool.submit(held_out_scores, name, fold) for name in names] for fold in folds]
     tasks = [*final.values(), *(task for fold in held_out for task in fold)]
     try:
         for done, task in enumerate(tasks, start=1):

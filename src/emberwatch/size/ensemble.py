@@ -17,19 +17,20 @@ from emberwatch.size.distribution import BaseRates, SizeCurves, to_chance, to_lo
 
 
 class Family(NamedTuple):
-    """A kind of candidate."""
+    """A kind of candidate. Some score in log odds, measured from the level of the fires that they learned from."""
 
     words: str
     fit: Callable[[Examples], Candidate]
     from_arrays: Callable[[Arrays], Candidate]
+    in_log_odds: bool
 
 
 FAMILIES = {
-    "network": Family("the sparse network", fit_network, Network.from_arrays),
-    "trees": Family("boosted trees", fit_trees, Trees.from_arrays),
-    "tail-trees": Family("boosted trees for the largest fires", fit_tail_trees, Trees.from_arrays),
-    "smooth": Family("a smooth linear model", fit_smooth, Curves.from_arrays),
-    "best-column": Family("the best single column", fit_best_column, Curves.from_arrays),
+    "network": Family("the sparse network", fit_network, Network.from_arrays, False),
+    "trees": Family("boosted trees", fit_trees, Trees.from_arrays, True),
+    "tail-trees": Family("boosted trees for the largest fires", fit_tail_trees, Trees.from_arrays, True),
+    "smooth": Family("a smooth linear model", fit_smooth, Curves.from_arrays, True),
+    "best-column": Family("the best single column", fit_best_column, Curves.from_arrays, False),
 }
 MODEL, BASE_RATES = "model", "base-rates"
 

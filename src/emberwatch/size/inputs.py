@@ -107,21 +107,21 @@ def describe_input(table: Table, name: str) -> Input | None:
 
 def read_input(table: Table, given: Input) -> list[Floats]:
     """Read an input as one column of numbers, or a date as its day of the year and perhaps its hour. NaN is unknown."""
-    name = table.find(given.name)
+    cells = table.frame[table.find(given.name)]
     if given.kind == "date":
-        times = table.frame[name]
-        hour = (times.dt.hour() + times.dt.minute() / 60).replace(0, None)  # midnight stands for no time
-        parts = [times.dt.ordinal_day(), hour][: 1 + given.has_hour]
-    elif given.kind == "category":
-        codes = {level.lower(): code for code, level in enumerate(given.levels)}
-        parts = [texts_of(table, name).str.to_lowercase().replace_strict(codes, default=None, return_dtype=pl.Int64)]
-    elif given.kind == "number":
-        values = table.numbers(name).to_numpy()
-        lowest = _LOWEST.get(given.variable or "", -np.inf)
+        times = cells.to_numpy().astype("M8[m]")
+        days = times.astype("M8[D]")
+        day = (days - times.astype("M8[Y]")) / np.timedelta64(1, "D") + 1
+        hour = np.where(times == days, np.nan, (times - days) / np.timedelta64(1, "h"))  # midnight stands for no time
+        return [day, hour][: 1 + given.has_hour]
+    if given.kind == "category":
+        codes, texts = {level.lower(): code for code, level in enumerate(given.levels)}, cells.to_list()
+        found = {text: codes.get(str(text).strip().lower(), np.nan) for text in set(texts)} | {None: np.nan}
+        return [np.array([found[text] for text in texts], float)]
+    if given.kind == "number":
+        values, lowest = table.numbers(cells.name).to_numpy(), _LOWEST.get(given.variable or "", -np.inf)
         return [np.where((values >= lowest) & (np.abs(values) < _LARGEST_NUMBER), values, np.nan)]
-    else:
-        parts = [calendar_numbers(table.frame[name], given.kind)]
-    return [part.cast(pl.Float64).to_numpy() for part in parts]
+    return [calendar_numbers(cells, given.kind).to_numpy().astype(float)]
 
 
 def texts_of(table: Table, name: str) -> pl.Series:

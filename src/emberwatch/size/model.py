@@ -95,8 +95,9 @@ class SizeModel:
         names = [given.name for given in self.inputs]
         for name in fire.keys() - names:
             raise InputError(f'"{name}" is not an input of this model.', fix=f"Its inputs are: {', '.join(names)}.")
-        texts = {name: [None if fire.get(name) in (None, "") else str(fire[name])] for name in names}
-        table = read_table(pl.DataFrame(texts, schema=dict.fromkeys(names, pl.String)))
+        cells = {name: fire.get(name) for name in names}
+        plain = {name: [cell if isinstance(cell, float | None) else str(cell)] for name, cell in cells.items()}
+        table = read_table(pl.DataFrame(plain))
         for name in (given.name for given in self.inputs if given.kind == "number"):
             if len(table.parse_numbers(name).unreadable):
                 raise InputError(f'"{fire[name]}" is not a number.', column=name)
@@ -124,7 +125,7 @@ class SizeModel:
         period = f" of {training.period}" if training.period else ""
         lines = [
             f"A size model from {training.fires:,} fires{period}, with {recipe.target} read as {recipe.size_unit}.",
-            *([f"It uses {', '.join(used)}."] if used else []),
+            *([f"It uses: {'; '.join(used)}."] if used else []),
             *training.notes,
             training.validation,
             self.verdict_words,
@@ -144,14 +145,18 @@ class SizeModel:
     def _predict_block(self, values: NDArray[np.float64], over: Sequence[float], drivers: bool) -> pl.DataFrame:
         curves = self.ensemble.curves(values)
         low, median, high = map(curves.quantile, RANGE_LEVELS)
-        chances = pl.DataFrame({chance_column(size): curves.chance_over(size) for size in over})
-        added = pl.DataFrame({"median_ha": median, "low_ha": low, "high_ha": high})
-        added = added.hstack([chance.round_sig_figs(6) for chance in chances])
+        chances = {chance_column(size): _six_figures(curves.chance_over(size)) for size in over}
+        added = pl.DataFrame({"median_ha": median, "low_ha": low, "high_ha": high} | chances)
         if not drivers:
             return added
         if not self.ensemble.used():
             return added.with_columns(drivers=pl.lit(f"base rates only ({self.verdict.words.lower()})"))
         return added.with_columns(drivers=leading_drivers(self.recipe.columns, values, self.ensemble.effects(values)))
+
+
+def _six_figures(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    scale = 10 ** (5 - np.floor(np.log10(np.maximum(chances, 1e-15))))
+    return np.round(chances * scale) / scale
 
 
 def _free_names(names: list[str], wanted: list[str]) -> dict[str, str]:

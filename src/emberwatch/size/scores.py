@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emberwatch.scoring import sizes
-from emberwatch.scoring.intervals import bootstrap, mean_interval, skill_interval
+from emberwatch.scoring.intervals import bootstrap, mean_interval, ratio_interval, skill_interval
 from emberwatch.scoring.sizes import Floats
 from emberwatch.scoring.verdict import Verdict, judge
 from emberwatch.size.distribution import SizeCurves
@@ -20,6 +20,7 @@ FEWEST_FIRES = 50
 FEWEST_UNUSUAL_FIRES = 20
 FEWEST_BLOCKS = 15
 
+_TOLERATED_BIAS = 1.1
 _PINBALL_OFFSET_HA = 0.1
 _RELIABILITY_EDGES = (0.003, 0.01, 0.03, 0.06, 0.12, 0.25, 0.5, 0.75)
 
@@ -58,22 +59,38 @@ def verdict_words(scores: Scores, best_column: str | None) -> str:
             f"Too little data to tell whether there is skill. That takes {FEWEST_FIRES} different held-out fires from "
             f"{FEWEST_BLOCKS} days, and {FEWEST_UNUSUAL_FIRES} of them not of the commonest size."
         )
-    gain = scores["baselines"][BASE_RATES]["model_gain"]
+    gain, fires = scores["baselines"][BASE_RATES]["model_gain"], f"on {scores['fires']:,} fires that it had not seen"
     if scores["verdict"] == Verdict.SKILL:
         words = (
-            f"Has skill: on {scores['fires']:,} fires that it had not seen, its error was {gain['value']:.1%} below "
-            f"that of the base rates (95% interval {gain['low']:.1%} to {gain['high']:.1%})."
+            f"Has skill: {fires}, its error (log loss) was {gain['value']:.1%} below that of the base rates "
+            f"(95% interval {gain['low']:.1%} to {gain['high']:.1%})."
         )
     else:
-        words = f"No skill: on {scores['fires']:,} fires that it had not seen, it did not clearly beat the base rates."
+        words = f"No skill: {fires}, it did not clearly beat the base rates."
+    return " ".join(filter(None, (words, _against_best_column(scores, best_column), _bias_words(scores))))
+
+
+def _against_best_column(scores: Scores, name: str | None) -> str | None:
     if "best-column" not in scores["baselines"]:
-        return words
-    column_gain = scores["baselines"]["best-column"]["model_gain"]
-    if column_gain["high"] < 0:
-        return f"{words} The best single column, {best_column}, did better."
-    if scores["verdict"] == Verdict.NO_SKILL:
-        return words
-    return f"{words} It {'beat' if column_gain['low'] > 0 else 'did about as well as'} {best_column} alone."
+        return None
+    gain = scores["baselines"]["best-column"]["model_gain"]
+    if gain["high"] < 0:
+        return f"The best single column, {name}, did better."
+    if scores["verdict"] != Verdict.SKILL:
+        return None
+    return f"It {'beat' if gain['low'] > 0 else 'did about as well as'} the best single column, {name}."
+
+
+def _bias_words(scores: Scores) -> str | None:
+    """Warn if clearly more or fewer fires passed a size than the chances add up to."""
+    for size, own in scores["model"]["over_ha"].items():
+        ratio = own["observed_to_expected"]
+        if ratio["low"] > _TOLERATED_BIAS or (own["expected_fires"] >= 10 and ratio["high"] < 1 / _TOLERATED_BIAS):
+            return (
+                f"Its chances ran too {'low' if ratio['value'] > 1 else 'high'}: it expected "
+                f"{own['expected_fires']:,.0f} fires over {size} ha, and there were {scores['fires_over_ha'][size]:,}."
+            )
+    return None
 
 
 def _score(
@@ -114,6 +131,8 @@ def _score_chance(happened: NDArray[np.bool_], chance: Floats, base_chance: Floa
     return {
         "average_precision": bootstrap(sizes.average_precision(happened, chance), blocks).to_dict(),
         "brier_skill": skill_interval((chance - happened) ** 2, (base_chance - happened) ** 2, blocks).to_dict(),
+        "expected_fires": round(float(chance.sum()), 3),
+        "observed_to_expected": ratio_interval(happened, chance, blocks).to_dict(),
         "reliability": [
             {
                 "fires": int(own.sum()),

@@ -48,7 +48,7 @@ def fit_smooth(examples: Examples) -> Curves:
         shapes.append(shape - basis.mean(axis=0)[:, None])
         bases.append(basis - basis.mean(axis=0))
     design = np.column_stack([np.ones(len(examples.values)), *bases])
-    usual = to_log_odds(examples.grades.mean())
+    usual = examples.level
     pace = np.sqrt((design**2).sum(axis=0) * examples.grades.var() + _RIDGE)  # evens out the curvature
 
     def loss(paced: Floats) -> tuple[float, Floats]:

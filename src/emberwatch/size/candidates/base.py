@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from emberwatch.scoring.sizes import Floats, spearman
+from emberwatch.size.distribution import to_log_odds
 from emberwatch.size.features import Column
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -32,18 +33,31 @@ class Candidate(Protocol):
 
 @dataclass(frozen=True)
 class Examples:
-    """Past fires: their values, with gaps filled, and their sizes."""
+    """Past fires: their values, with gaps filled, and their sizes. `whole` is the set that they were taken from."""
 
     columns: tuple[Column, ...]
     values: Floats
     hectares: Floats
     seed: int
+    whole: "Examples | None" = None
+
+    def take(self, rows: NDArray[np.intp]) -> "Examples":
+        """Some of the fires, measured on the same scale as all of them."""
+        return Examples(self.columns, self.values[rows], self.hectares[rows], self.seed, self)
+
+    def size_passed_by(self, shares: ArrayLike) -> Floats:
+        """The sizes that these shares of the whole set's fires pass."""
+        return np.quantile((self.whole or self).hectares, 1 - np.asarray(shares), method="lower")
 
     @cached_property
     def grades(self) -> Floats:
         """The share of a ladder of sizes that each fire passed. Most rungs are high, yet no one fire dominates."""
-        rungs = np.quantile(self.hectares, 1 - np.array(_GRADE_SHARES), method="lower")
-        return (self.hectares[:, None] > rungs).mean(axis=1)
+        return (self.hectares[:, None] > self.size_passed_by(_GRADE_SHARES)).mean(axis=1)
+
+    @property
+    def level(self) -> float:
+        """The log odds of the mean grade."""
+        return float(to_log_odds((self.grades.sum() + 0.5) / (len(self.grades) + 1)))
 
     @cached_property
     def directions(self) -> list[int]:

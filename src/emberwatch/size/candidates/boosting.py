@@ -47,7 +47,7 @@ def fit_trees(examples: Examples) -> Trees:
 def fit_tail_trees(examples: Examples) -> Trees:
     """Boost a log size on which small fires hardly differ. These trees attend to the largest fires."""
     hectares = examples.hectares
-    scale = np.quantile(hectares, 0.85) or hectares.mean() or 1.0
+    scale = examples.size_passed_by(0.15) or hectares.mean() or 1.0
     target = np.log1p(hectares / scale)
     sampling = {"feature_fraction": 0.9, "extra_trees": True}  # random cut points, as so few fires decide the fit
     return _boost(examples, target, target.mean(), objective="l2", learning_rate=0.035, **sampling)

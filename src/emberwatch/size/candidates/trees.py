@@ -5,7 +5,8 @@ so the leaf that a fire reaches is the lowest bit that survives all its values.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,8 +40,8 @@ class Trees:
     mean: Floats
 
     def score(self, values: Floats) -> Floats:
-        leaf_values = self.leaf_effects.sum(axis=1, dtype=float)
-        return self._link(np.concatenate([leaf_values.take(leaves).sum(axis=1) for leaves in self._leaves(values)]))
+        sums = [self._leaf_values.take(leaves).sum(axis=1) for leaves in self._leaves(values)]
+        return self._link(np.concatenate(sums))
 
     def effects(self, values: Floats) -> Floats:
         parts = [self.leaf_effects.take(leaves.T, axis=0).sum(axis=0) for leaves in self._leaves(values)]
@@ -49,7 +50,7 @@ class Trees:
         return effects * self._link(total) / total
 
     def to_arrays(self) -> Arrays:
-        return vars(self)
+        return asdict(self)
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
@@ -62,6 +63,10 @@ class Trees:
         ):
             raise ValueError("The trees' arrays do not fit together.")
         return trees
+
+    @cached_property
+    def _leaf_values(self) -> Floats:
+        return self.leaf_effects.sum(axis=1, dtype=float)
 
     def _leaves(self, values: Floats) -> Iterator[NDArray[np.intp]]:
         bins = to_bins(values, self.mix, self.edges)
