@@ -15,12 +15,13 @@ COMMANDS = (
     *("train rating", "train forecast", "train size", "evaluate", "verify"),
     *("reproduce burned-area", "reproduce raffia", "grid"),
     *("serve", "import", "export", "backup", "token create", "token list", "token revoke"),
-    "send-test",
+    *("model use", "model list", "model rollback", "send-test"),
 )
 _GROUPS = {
     "train": "Fit a model to your own data.",
     "reproduce": "Repeat a paper's experiment, with controls.",
     "token": "Manage the service's access tokens.",
+    "model": "Replace or roll back the service's models.",
 }
 _MODULES = {"import": "import_files"}
 

@@ -1,0 +1,1 @@
+"""The early-warning service: live readings in, ratings and warnings out."""

@@ -1,0 +1,54 @@
+"""The HTTP way in."""
+
+import asyncio
+import json
+
+from fastapi import APIRouter, Request, Response
+
+from emberwatch.errors import InputError
+from emberwatch.service.access import Sender, service_of
+from emberwatch.service.api.common import describe_body, read_body
+from emberwatch.service.intake import FORBIDDEN, Parsed, TooLargeError
+from emberwatch.store.readings import Reject
+from emberwatch.variables import VARIABLES
+
+MAX_REASONS = 100
+
+_READING = {
+    "type": "object",
+    "required": ["station", "time"],
+    "properties": {
+        "station": {"type": "string"},
+        "time": {"type": "string", "description": "The end of the interval, in ISO 8601."},
+        **{v.column: {"type": ["number", "null"], "description": f"{v.words} in {v.unit}"} for v in VARIABLES},
+    },
+}
+
+router = APIRouter(tags=["readings"])
+
+
+@router.post("/api/v1/readings", openapi_extra=describe_body({"type": "array", "items": _READING}))
+async def post_readings(request: Request, grant: Sender) -> Response:
+    """Store and rate readings. A 2xx answer means that they are on disk. Sending one twice does no harm."""
+    service, source = service_of(request), f"http:{grant.name}"
+    body = await read_body(request)
+    try:
+        parsed = service.intake.parse(service.intake.decode(body), allowed=grant.stations)
+    except TooLargeError:
+        raise
+    except InputError as error:
+        parsed = Parsed([], [Reject(str(error), body)])
+    await asyncio.wrap_future(service.submit(*parsed, source=source))
+    return receipt(parsed)
+
+
+def receipt(parsed: Parsed) -> Response:
+    """Tell a sender what became of its message. It is an error only if nothing in it could be used."""
+    if not parsed.rejects:
+        return Response(
+            b'{"accepted":%d,"rejected":0,"reasons":[]}' % len(parsed.readings), media_type="application/json"
+        )
+    reasons = [{"index": each.position, "reason": each.reason} for each in parsed.rejects[:MAX_REASONS]]
+    answer = {"accepted": len(parsed.readings), "rejected": len(parsed.rejects), "reasons": reasons}
+    status_code = 200 if parsed.readings else 403 if parsed.rejects[0].reason == FORBIDDEN else 422
+    return Response(json.dumps(answer, separators=(",", ":")), status_code, media_type="application/json")

@@ -1,0 +1,169 @@
+"""The running service, which inputs, warnings and pages plug into."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import Any, Protocol, Self
+
+from fastapi import APIRouter
+from sqlalchemy import Connection
+
+from emberwatch.errors import InputError
+from emberwatch.service.changes import Changes
+from emberwatch.service.intake import Intake
+from emberwatch.service.metrics import Metrics
+from emberwatch.service.writer import Result, Writer
+from emberwatch.site import Site
+from emberwatch.store.archive import Archive
+from emberwatch.store.database import UnavailableError, open_database
+from emberwatch.store.forecasts import latest_forecasts
+from emberwatch.store.ledger import Ledger
+from emberwatch.store.ratings import Latest
+from emberwatch.store.readings import Reading, Reject
+from emberwatch.store.times import SECOND_US, Clock, system_clock
+
+START_WAIT_S = 20  # how long a start waits for the stations' state, before it takes readings without it
+
+log = logging.getLogger(__name__)
+
+
+class Worker(Protocol):
+    """Background work. It starts after the writer and stops before it."""
+
+    def start(self) -> None:
+        """Begin, without blocking."""
+
+    def stop(self) -> None:
+        """End, and wait for that."""
+
+
+class Repeating:
+    """A worker that calls a function at intervals, or sooner when woken. A failure is logged and tried again."""
+
+    def __init__(self, name: str, every_s: float, work: Callable[[], object]) -> None:
+        self.stopping = False
+        self._every_s, self._work = every_s, work
+        self._woken = threading.Event()
+        self._thread = threading.Thread(target=self._repeat, name=name, daemon=True)
+
+    def start(self) -> None:
+        """Begin with a first call."""
+        self._thread.start()
+
+    def wake(self) -> None:
+        """Have the next call made now."""
+        self._woken.set()
+
+    def stop(self) -> None:
+        """End after the present call."""
+        self.stopping = True
+        self.wake()
+        self._thread.join()
+
+    def _repeat(self) -> None:
+        while not self.stopping:
+            try:
+                self._work()
+            except UnavailableError as error:
+                log.debug("%s waits: %s", self._thread.name, error)
+            except Exception:
+                log.exception("%s failed, and will try again.", self._thread.name)
+            self._woken.wait(self._every_s)
+            self._woken.clear()
+
+
+class Service:
+    """One site's database, writer and workers. Making it claims the database; `with` runs it.
+
+    `latest` and `forecasts` hold each station's newest committed rating and forecast. The writer changes them, so
+    copy one before looping over it.
+    """
+
+    def __init__(self, site: Site, clock: Clock = system_clock) -> None:
+        site.require_secrets()
+        if not site.stations:
+            raise InputError("The site has no station.", fix="Add a [[station]] table, or run: emberwatch init FILE...")
+        self.site, self.clock = site, clock
+        self.stations = {station.id: station for station in site.stations}
+        self.intake, self.changes, self.metrics = Intake(site, clock), Changes(), Metrics()
+        self.workers: list[Worker] = []
+        self.routers: list[APIRouter] = []
+        self.ledger = Ledger(site, clock)
+        with ExitStack() as stack:
+            self.database = stack.enter_context(open_database(site))
+            self.database.claim()
+            self._running = stack.pop_all()
+        self.writer = Writer(self.database, self.ledger, self.changes, self.metrics)
+        self.observers, self.latest, self.forecasts = self.writer.observers, self.writer.latest, self.writer.forecasts
+        self._watch_own_state()
+
+    def __enter__(self) -> Self:
+        with self._running as stack:
+            with self.database.reading() as connection:
+                stored = latest_forecasts(connection)
+            self.forecasts.update((name, forecast) for name, forecast in stored.items() if name in self.stations)
+            self.writer.start(START_WAIT_S)
+            stack.callback(self.writer.stop)
+            for worker in self.workers:
+                worker.start()
+                stack.callback(worker.stop)
+            self._running = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the workers, store what is queued, and let go of the database."""
+        self.changes.closed = True
+        self._running.close()
+
+    @property
+    def archive(self) -> Archive:
+        """The history under the present model and voids, for questions such as what-if."""
+        return self.ledger.archive
+
+    def model(self, kind: str) -> Any:
+        """The "rating", "forecast" or "size" model in use, or None."""
+        active = self.ledger.models.get(kind)
+        return None if active is None else active.model
+
+    def is_revising(self, station: str) -> bool:
+        """Tell whether some of a station's ratings still wait for a replay."""
+        return self.archive.positions[station] in self.ledger.behind
+
+    def submit(self, readings: Sequence[Reading] = (), rejects: Sequence[Reject] = (), *, source: str) -> Future[None]:
+        """The one way in, from any thread. Resolves once all is durable; after `UnavailableError`, submit again."""
+        return self.writer.submit(readings, rejects, source)
+
+    def write(self, work: Callable[[Connection], Result]) -> Future[Result]:
+        """Run a function on the writer, in a transaction of its own. Resolves with its result after the commit."""
+        return self.writer.run(lambda connection, _: work(connection))
+
+    def amend(self, work: Callable[[Connection], Result]) -> Future[Result]:
+        """Like `write`, for a change of voids or models, which ratings follow at once."""
+
+        def amended(connection: Connection) -> Result:
+            result = work(connection)
+            self.ledger.refresh(connection)
+            return result
+
+        return self.write(amended)
+
+    def tick(self) -> Future[None]:
+        """Tick now. The writer does so each second by itself; this is for a clock that jumps."""
+        return self.writer.run(self.writer.tick)
+
+    def _watch_own_state(self) -> None:
+        def of_each(read: Callable[[Latest], float]) -> Callable[[], dict[str, float]]:
+            return lambda: {name: read(latest) for name, latest in self.latest.copy().items()}
+
+        watch, watch_each = self.metrics.watch, self.metrics.watch_each
+        watch("healthy", "1 while readings can be stored.", lambda: self.writer.is_healthy)
+        watch("waiting_readings", "Readings that wait for the writer.", lambda: self.writer.waiting)
+        watch("revising_stations", "Stations whose ratings wait for a replay.", lambda: len(self.ledger.behind))
+        watch_each("rating", "The latest rating; 0 is unknown.", "station", of_each(lambda latest: latest.rating))
+        age_s = of_each(lambda latest: (self.clock() - latest.time_us) / SECOND_US)
+        watch_each("reading_age_seconds", "The age of the latest reading.", "station", age_s)

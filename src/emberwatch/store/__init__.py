@@ -1,0 +1,1 @@
+"""The database: raw readings, ratings as issued and as revised, and what the service needs to carry on."""

@@ -1,0 +1,211 @@
+"""Connections to SQLite or PostgreSQL: many readers, one writer at a time, one service."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import filelock
+from sqlalchemy import URL, Connection, CursorResult, Engine, create_engine, event, exc, inspect, make_url
+
+from emberwatch.errors import EmberwatchError, InputError, MissingExtraError
+from emberwatch.site import Site
+
+SCHEMA_REVISION = "0001"
+WRITE_WAIT_S = 30
+
+_SERVICE_LOCK, _WRITE_LOCK = 0x456D6265, 0x456D6266  # PostgreSQL's advisory locks are named by numbers
+_PROGRAM_FAULTS = (exc.IntegrityError, exc.ProgrammingError, exc.DataError)
+_URL_FIX = 'Write it like "sqlite:///emberwatch.db" or "postgresql://user:password@host/name".'
+
+
+class UnavailableError(EmberwatchError):
+    """Nothing can be stored or read just now. The same request may succeed later."""
+
+
+class InUseError(UnavailableError):
+    """Another process rates this database's readings."""
+
+    def __init__(self) -> None:
+        super().__init__("Another Emberwatch service or import is already running on this database.")
+
+
+class NotFoundError(InputError):
+    """A request names something that does not exist."""
+
+
+class Database:
+    """A site's database, brought up to the present schema when it is opened."""
+
+    def __init__(self, url: str) -> None:
+        self.url = _checked_url(url)
+        self.file = Path(self.url.database or "").resolve() if self.url.drivername == "sqlite" else None
+        self._engine = _sqlite_engine(self.url) if self.file else _postgres_engine(self.url)
+        self._writing: Connection | None = None
+        self._turn = threading.RLock()
+        self._claimed = False
+        # Besides keeping order, this keeps commits and checkpoints of two processes apart, which SQLite before
+        # 3.51.3 needs.
+        self._write_file = filelock.FileLock(f"{self.file}-write", thread_local=False)
+        self._service_file = filelock.FileLock(f"{self.file}-service", thread_local=False)
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Lend a connection for queries. Any thread may ask."""
+        with _outages(), self._engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Write, alone among all processes. What the block wrote is on disk when it ends, or none of it is."""
+        with self._turn, ExitStack() as stack:
+            try:
+                with _outages():
+                    if self.file:
+                        stack.enter_context(self._write_file.acquire(WRITE_WAIT_S, poll_interval=0.001))
+                    connection = self._writer()
+                    with connection.begin():
+                        begin = "BEGIN IMMEDIATE" if self.file else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+                        connection.exec_driver_sql(begin)
+                        yield connection
+            except UnavailableError:
+                self._drop_writer()
+                raise
+
+    def claim(self) -> None:
+        """Become the one process that rates this database's readings, until `close` or the process's end."""
+        with self._turn, _outages():
+            if self.file:
+                try:
+                    self._service_file.acquire(timeout=0)
+                except filelock.Timeout:
+                    raise InUseError from None
+            else:
+                _claim_postgres(self._writer())
+            self._claimed = True
+
+    def close(self) -> None:
+        """Close every connection, and give up the claim."""
+        with self._turn:
+            self._drop_writer()
+            self._engine.dispose()
+            self._service_file.release(force=True)
+            self._claimed = False
+
+    def _writer(self) -> Connection:
+        if self._writing is None:
+            self._writing = self._engine.connect()
+            if self.file:
+                self._writing.exec_driver_sql("PRAGMA journal_mode = WAL")
+                self._writing.exec_driver_sql("PRAGMA cache_size = -32000")
+                self._writing.commit()
+            elif self._claimed:
+                _claim_postgres(self._writing)  # The claim ended with the last connection.
+        return self._writing
+
+    def _drop_writer(self) -> None:
+        if self._writing is not None:
+            with suppress(exc.SQLAlchemyError):
+                self._writing.invalidate()
+                self._writing.close()
+            self._writing = None
+
+    def _migrate(self) -> None:
+        with self.reading() as connection:
+            versioned = inspect(connection).has_table("alembic_version")
+            if versioned and run(connection, "SELECT version_num FROM alembic_version").scalar() == SCHEMA_REVISION:
+                return
+        from emberwatch.store.migrations import upgrade
+
+        with self.transaction() as connection:
+            upgrade(connection)
+
+
+def open_database(site: Site, *, create: bool = True) -> Database:
+    """Open a site's database. Without `create`, an SQLite file that is not there is a mistake."""
+    site.require_secrets(site.database)
+    url = _checked_url(site.database)
+    if not create and url.drivername == "sqlite" and not Path(url.database or "").exists():
+        raise InputError("there is no database here yet.", file=url.database, fix="Run serve or import first.")
+    return Database(site.database)
+
+
+def run(
+    connection: Connection, sql: str, values: tuple[Any, ...] | Sequence[tuple[Any, ...]] = ()
+) -> CursorResult[Any]:
+    """Run plain SQL with `?` for each value, once for a tuple or for each tuple of a list.
+
+    For the paths that every reading takes: the driver prepares the statement once and no row is converted on the way.
+    """
+    return connection.exec_driver_sql(sql if connection.dialect.name == "sqlite" else sql.replace("?", "%s"), values)
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    try:
+        yield
+    except _PROGRAM_FAULTS:
+        raise
+    except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise UnavailableError(f"The database is unavailable: {cause}") from error
+
+
+def _checked_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        raise InputError("database: this is not a database URL.", fix=_URL_FIX) from None
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername != "sqlite" or Path(url.database or "").name in ("", ":memory:"):
+        raise InputError("database: it must be an SQLite file or PostgreSQL.", fix=_URL_FIX)
+    if not Path(url.database or "").parent.is_dir():
+        raise InputError("the database's folder does not exist.", file=url.database, fix="Create the folder first.")
+    return url
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    engine = create_engine(url, hide_parameters=True, connect_args={"isolation_level": None, "timeout": WRITE_WAIT_S})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        with closing(connection.cursor()) as cursor:
+            cursor.execute("PRAGMA synchronous = FULL")  # A reading is acknowledged only once it survives power loss.
+            cursor.execute(f"PRAGMA journal_size_limit = {64 * 2**20}")
+
+    return engine
+
+
+def _postgres_engine(url: URL) -> Engine:
+    # Without these, a server that vanishes would hold the writer for as long as TCP cares to wait.
+    patience = {
+        "connect_timeout": "5",
+        "keepalives_idle": "10",
+        "keepalives_interval": "5",
+        "tcp_user_timeout": "20000",
+    }
+    try:
+        return create_engine(url.set(query={**patience, **url.query}), hide_parameters=True, pool_pre_ping=True)
+    except ImportError:
+        raise MissingExtraError("postgres") from None
+
+
+def _claim_postgres(connection: Connection) -> None:
+    with connection.begin():
+        # After a power cut on this machine, the server must notice that the claim's holder is gone.
+        run(connection, "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3")
+        if not run(connection, f"SELECT pg_try_advisory_lock({_SERVICE_LOCK})").scalar():
+            raise InUseError

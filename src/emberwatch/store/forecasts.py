@@ -1,0 +1,56 @@
+"""Forecasts, kept as they were issued. Late data revises none of them."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection
+
+from emberwatch.store.database import run
+
+LEAD = np.dtype([("time_us", "<i8"), ("rating", "i1"), ("basis", "i1"), ("probabilities", "<f4", 5)])
+
+_FIELDS = "issued_us, made_us, model, rating_then, leads"
+
+
+class Forecast(NamedTuple):
+    """One station's coming hours. `leads` has `time_us`, `rating` (0 for none), `basis` and `probabilities`."""
+
+    station: str
+    issued_us: int  # the time of the reading that it starts from
+    made_us: int
+    model: int  # 0 without a forecast model
+    rating_then: int  # what persistence would forecast
+    leads: NDArray[Any]
+
+
+def write_forecasts(connection: Connection, numbers: Mapping[str, int], forecasts: Iterable[Forecast]) -> None:
+    """Keep forecasts."""
+    rows = [(numbers[each.station], *each[1:-1], each.leads.tobytes()) for each in forecasts]
+    run(
+        connection, f"INSERT INTO forecasts (station, {_FIELDS}) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING", rows
+    )
+
+
+def read_forecasts(connection: Connection, station: str, since_us: int, until_us: int, limit: int) -> list[Forecast]:
+    """Give the first of a station's forecasts that were made in a period."""
+    sql = f"""
+        SELECT {_FIELDS} FROM forecasts
+        WHERE station = (SELECT number FROM stations WHERE id = ?) AND made_us >= ? AND made_us < ?
+        ORDER BY made_us LIMIT ?
+    """
+    return [_forecast(station, *row) for row in run(connection, sql, (station, since_us, until_us, limit))]
+
+
+def latest_forecasts(connection: Connection) -> dict[str, Forecast]:
+    """Give each station's newest forecast."""
+    sql = f"""
+        SELECT id, {_FIELDS} FROM stations CROSS JOIN forecasts
+        WHERE station = number AND made_us = (SELECT max(made_us) FROM forecasts WHERE station = number)
+    """
+    return {row.id: _forecast(*row) for row in run(connection, sql)}
+
+
+def _forecast(*fields: Any) -> Forecast:
+    return Forecast._make((*fields[:-1], np.frombuffer(fields[-1], LEAD)))

@@ -1,0 +1,125 @@
+"""Raw readings and rejects, kept as they were received."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, func, select
+
+from emberwatch.site import Site, Station
+from emberwatch.store.database import run
+from emberwatch.store.tables import rejects
+from emberwatch.store.times import SECOND_US, to_iso
+from emberwatch.variables import COLUMNS
+from emberwatch.weather.readings import HOUR_US
+
+MAX_FACTORS = 100
+MAX_REJECTS = 100_000  # the newest are kept
+MAX_REJECT_CHARACTERS = 2000
+IN_THE_FUTURE = "its time is in the future: check the logger's clock and time zone"
+
+_INSERT = (
+    f"INSERT INTO readings (station, time_us, digest, {', '.join(COLUMNS)}, factors, received_us, source)"
+    f" VALUES ({', '.join('?' * (len(COLUMNS) + 6))}) ON CONFLICT DO NOTHING"
+)
+_SELECT = (
+    f"SELECT time_us, factors, {', '.join(COLUMNS)} FROM readings"
+    " WHERE station = ? AND time_us > ? AND time_us <= ? ORDER BY time_us"
+)
+
+
+class Reading(NamedTuple):
+    """One reading in the project's units. Wind is at the station's own height, and rain is the gauge's own figure."""
+
+    station: str
+    time_us: int
+    values: tuple[float | None, ...]  # in the order of `variables.COLUMNS`
+    factors: str | None = None  # further columns, as a JSON object with sorted keys
+
+    def describe(self) -> str:
+        """Write the reading as the JSON object that would send it."""
+        values = {column: value for column, value in zip(COLUMNS, self.values, strict=True) if value is not None}
+        return json.dumps({"station": self.station, "time": to_iso(self.time_us), **values})
+
+
+class Reject(NamedTuple):
+    """Something that could not be taken as a reading. `position` is its place in its message."""
+
+    reason: str
+    content: str | bytes
+    station: str | None = None
+    position: int | None = None
+
+
+@dataclass(frozen=True)
+class Raw:
+    """Stored readings as arrays, before voids, wind heights and merging."""
+
+    time_us: NDArray[np.int64]
+    values: NDArray[np.float64]
+    factors: Sequence[str | None]
+
+
+def clock_tolerance_us(site: Site, station: Station) -> int:
+    """How far ahead of the clock a reading may be. A daily one stands for its noon, and may be sent that morning."""
+    return round(site.service.clock_tolerance_minutes * 60 * SECOND_US) + (12 * HOUR_US if station.daily else 0)
+
+
+def lay_out(
+    readings: Sequence[Reading], numbers: Iterable[int], sources: Iterable[str], now_us: int
+) -> tuple[Raw, list[tuple[Any, ...]]]:
+    """Give readings as arrays, and as rows for `insert_rows`, each with its station's number and its source."""
+    _, times, weather, further = zip(*readings, strict=True)
+    raw = Raw(np.array(times, np.int64), np.array(weather, np.float64), further)
+    return raw, [
+        (number, time_us, crc32(factors.encode(), digest) if factors else digest, *values, factors, now_us, source)
+        for (_, time_us, values, factors), digest, number, source in zip(
+            readings, map(crc32, raw.values), numbers, sources, strict=False
+        )
+    ]
+
+
+def insert_rows(connection: Connection, rows: list[tuple[Any, ...]]) -> int:
+    """Store readings, and count those that were not there already."""
+    return run(connection, _INSERT, rows).rowcount if rows else 0
+
+
+def load_raw(connection: Connection, station: int, after_us: int, through_us: int) -> Raw:
+    """Load one station's readings of a period, in order of time."""
+    rows = run(connection, _SELECT, (station, after_us, through_us)).fetchall()
+    if not rows:
+        return Raw(np.empty(0, np.int64), np.empty((0, len(COLUMNS))), ())
+    times, factors, *values = zip(*rows, strict=True)
+    return Raw(np.array(times, np.int64), np.array(values, np.float64).T, factors)
+
+
+def newest_time(connection: Connection, station: int) -> int | None:
+    """Find when the station's latest reading was taken."""
+    return run(connection, "SELECT max(time_us) FROM readings WHERE station = ?", (station,)).scalar()
+
+
+def time_after(connection: Connection, station: int, after_us: int, readings: int) -> int | None:
+    """Find the time of the station's n-th reading after a moment, if it has that many."""
+    sql = "SELECT time_us FROM readings WHERE station = ? AND time_us > ? ORDER BY time_us LIMIT 1 OFFSET ?"
+    return run(connection, sql, (station, after_us, readings - 1)).scalar()
+
+
+def insert_rejects(connection: Connection, refused: Sequence[Reject], source: str, now_us: int) -> None:
+    """Keep what was refused, with its reason."""
+    rows = [
+        (now_us, _storable(source), each.station and _storable(each.station), *map(_storable, each[:2]))
+        for each in refused
+    ]
+    run(connection, "INSERT INTO rejects (received_us, source, station, reason, content) VALUES (?, ?, ?, ?, ?)", rows)
+    newest = connection.scalar(select(func.max(rejects.c.id)))
+    connection.execute(rejects.delete().where(rejects.c.id <= newest - MAX_REJECTS))
+
+
+def _storable(content: str | bytes) -> str:
+    start = content[:MAX_REJECT_CHARACTERS]
+    encoded = start if isinstance(start, bytes) else start.encode(errors="backslashreplace")
+    return encoded.decode(errors="backslashreplace").replace("\0", "\\x00")

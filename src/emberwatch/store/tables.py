@@ -1,0 +1,150 @@
+"""The tables. Every time is a count of microseconds since 1970 in UTC."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+)
+
+from emberwatch.variables import COLUMNS
+
+metadata = MetaData()
+
+
+def _by_station(name: str, *columns: Column[Any]) -> Table:
+    """A table stored in the order of its key, so that one station's period is one range of pages."""
+    return Table(name, metadata, Column("station", Integer, primary_key=True), *columns, sqlite_with_rowid=False)
+
+
+stations = Table(
+    "stations",
+    metadata,
+    Column("number", Integer, primary_key=True),  # what the other tables' `station` holds
+    Column("id", Text, nullable=False, unique=True),
+    Column("settings", Text),  # a digest of the settings that its ratings were made with
+    Column("stale_from_us", BigInteger),  # its ratings from this time on wait for a replay
+)
+
+readings = _by_station(
+    "readings",
+    Column("time_us", BigInteger, primary_key=True),
+    Column("digest", BigInteger, primary_key=True),  # of the values: a repeat collapses, a conflict keeps both
+    *(Column(name, Double) for name in COLUMNS),
+    Column("factors", Text),  # further numbers, as a JSON object
+    Column("received_us", BigInteger, nullable=False),
+    Column("source", Text, nullable=False),
+)
+
+rejects = Table(
+    "rejects",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("received_us", BigInteger, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("station", Text),
+    Column("reason", Text, nullable=False),
+    Column("content", Text, nullable=False),
+)
+
+ratings = _by_station(
+    "ratings",
+    Column("time_us", BigInteger, primary_key=True),
+    Column("rating", SmallInteger, nullable=False),  # 0 is unknown
+    Column("state", SmallInteger, nullable=False),
+    Column("fwi", Double),
+    Column("model", Integer, nullable=False),  # 0 is the generic class limits
+    Column("detail", LargeBinary, nullable=False),  # a record of `ratings.DETAIL`
+    Column("issued_rating", SmallInteger, nullable=False),
+    Column("issued_state", SmallInteger, nullable=False),
+    Column("issued_fwi", Double),
+    Column("issued_model", Integer, nullable=False),
+    Column("issued_us", BigInteger, nullable=False),
+    Column("revision", Integer, nullable=False, server_default="0"),
+    Column("revised_us", BigInteger),
+)
+
+days = _by_station(
+    "days",
+    Column("day", Integer, primary_key=True),  # since 1970, in local standard time
+    Column("summary", LargeBinary, nullable=False),  # a record of `summaries.SUMMARY`
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("station", Integer, primary_key=True),
+    Column("slot", Integer, primary_key=True),
+    Column("time_us", BigInteger, nullable=False),
+    Column("signature", Text, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+)
+
+forecasts = _by_station(
+    "forecasts",
+    Column("made_us", BigInteger, primary_key=True),
+    Column("issued_us", BigInteger, nullable=False),  # the time of the reading that it starts from
+    Column("model", Integer, nullable=False),
+    Column("rating_then", SmallInteger, nullable=False),
+    Column("leads", LargeBinary, nullable=False),  # records of `forecasts.LEAD`
+)
+
+voids = Table(
+    "voids",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("station", Integer, nullable=False),
+    Column("variable", Text),  # empty: every sensor
+    Column("since_us", BigInteger, nullable=False),
+    Column("until_us", BigInteger),  # empty: until further notice
+    Column("reason", Text, nullable=False),
+    Column("made_by", Text, nullable=False),
+    Column("made_us", BigInteger, nullable=False),
+    Column("undone_by", Text),
+    Column("undone_us", BigInteger),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("added_us", BigInteger, nullable=False),
+    Column("withdrawn_us", BigInteger),
+    Column("content", LargeBinary, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("stations", JSON, nullable=False),  # empty: all
+    Column("created_us", BigInteger, nullable=False),
+    Column("revoked_us", BigInteger),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("token", Text, nullable=False),
+    Column("expires_us", BigInteger, nullable=False),
+)
+
+probes = Table(
+    "probes",
+    metadata,
+    Column("written_us", BigInteger, nullable=False),  # a trial write, which shows that an outage is over
+)

@@ -1,0 +1,3 @@
+from tests.service.fixtures import database_url, postgres, serve
+
+__all__ = ["database_url", "postgres", "serve"]
