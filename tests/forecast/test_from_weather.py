@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from emberwatch import InputError, forecast, rate
+from emberwatch import InputError, Station, forecast, rate
 from emberwatch.rating import train_rating
 from emberwatch.rating.forecast import BASIS_NAMES, forecast_stations, summarise_hours
 from emberwatch.rating.pipeline import Pipeline
@@ -140,3 +140,11 @@ def test_the_peak_is_its_longest_spell_and_not_the_tail_of_today():
 def test_no_forecast_has_no_peak():
     summary = summarise_hours([HOUR_US, 2 * HOUR_US], [0, 0])
     assert (summary.peak, summary.peak_window, summary.windows, len(summary.gaps)) == (0, None, (), 1)
+
+
+def test_a_station_that_the_weather_table_lacks_has_no_forecast(record):
+    both = pl.concat([record[:NOW].with_columns(station=pl.lit(name)) for name in "ab"])
+    ahead = record[NOW : NOW + 24].with_columns(station=pl.lit("b"))
+    table = forecast(both, Station(latitude=40, longitude=0, timezone="UTC"), weather=ahead)
+    assert table.drop_nulls("rating")["station"].to_list() == ["b"] * 24
+    assert table.height == 48

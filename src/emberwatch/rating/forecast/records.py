@@ -90,9 +90,9 @@ def hourly_readings(records: Sequence[StationRecord], rater: Rater | None) -> tu
 
 
 def _read_weather(source: Any, stations: Sequence[Station]) -> Readings:
-    from emberwatch.readers.forecasts import read_weather_forecast
+    from emberwatch.readers.forecasts import read_weather_forecasts
 
-    return to_readings([read_weather_forecast(source, station) for station in stations], stations)
+    return to_readings(read_weather_forecasts(source, stations), stations)
 
 
 def _check_covered(outlook: Outlook, weather: Readings) -> None:
