@@ -1,4 +1,5 @@
 """Choosing columns and units from headers."""
+# ruff: noqa: E501 (a case reads best on one line)
 
 import pytest
 
@@ -23,6 +24,8 @@ HEADERS = [
     ("*°C Air Temperature|°C RH Sensor Temp|*% Relative Humidity|*m/s Wind Speed|m/s Gust Speed|*mm Precipitation|mm/h Max Precip Rate", "C % m/s mm"),
     ("*T (degC)|Tpot (K)|Tdew (degC)|*rh (%)|p (mbar)|*wv (m/s)|max. wv (m/s)|*rain (mm)|raining (s)", "C % m/s mm"),
     ("*T2M [C]|T2M_MAX [C]|*RH2M [%]|*WS10M [m s-1]|*PREC [mm]", "C % m/s mm"),
+    ("*Temperatur in °C|*Feuchte in %|*Wind in km/h|*Niederschlag in mm", "C % km/h mm"),
+    ("Temp_In_C|*Temp_Out_C|*RH|*wind_in_mph|*rain_in_mm", "C % mph mm"),
     ("Fuel Temp (F)|*Av Air Temp (F)|Fuel Moisture (%)|*Rel Humidty (%)|*Wind Speed 10min (mph)|*Precip (in)", "F % mph in"),
 ]  # fmt: skip
 

@@ -1,4 +1,5 @@
 """Files as they are really saved, and every row accounted for."""
+# ruff: noqa: E501 (a case reads best on one line)
 
 import gzip
 import random
@@ -253,3 +254,10 @@ def test_a_comma_that_may_mark_thousands_is_not_guessed(tmp_path):
     with pytest.raises(InputError, match="thousands or decimals"):
         read_table(write(tmp_path, "name,area", 'a,"1,250"', "b,3")).numbers("area")
     assert read_table(write(tmp_path, "name;area", "a;1.250,5", "b;3,5")).numbers("area").to_list() == [1250.5, 3.5]
+
+
+def test_a_cell_in_a_workbooks_far_corner_is_refused_before_it_is_laid_out(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "station.xlsx") as book:
+        book.add_worksheet().write(5, 16_000, "stray")
+    with pytest.raises(InputError, match="limit"):
+        read(tmp_path / "station.xlsx")

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from emberwatch import InputError
-from emberwatch.readers.forecasts import read_weather_forecast
+from emberwatch.readers.forecasts import read_weather_forecast, read_weather_forecasts
 from emberwatch.readers.growing import GrowingFile
 from tests.readers.files import HEADER, here, lines, read, toa5, utc, weather, write
 
@@ -52,3 +52,8 @@ def test_the_loggers_settings_do_not_apply_to_a_forecast_file(tmp_path):
 def test_what_is_no_forecast_is_refused(source):
     with pytest.raises(InputError, match="Open-Meteo"):
         read_weather_forecast(source, here())
+
+
+def test_a_forecast_serves_only_the_station_that_it_names(tmp_path):
+    path = write(tmp_path, f"station,{HEADER}", *(f"east,{line}" for line in lines(weather(8))))
+    assert [frame.height for frame in read_weather_forecasts(path, [here(id="west"), here(id="east")])] == [0, 8]

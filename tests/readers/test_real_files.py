@@ -1,4 +1,5 @@
 """Untouched exports, against means and totals worked out with pandas from columns chosen by name."""
+# ruff: noqa: E501 (a case reads best on one line)
 
 import numpy as np
 import pandas as pd

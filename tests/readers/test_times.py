@@ -73,7 +73,7 @@ def test_a_clock_said_to_keep_standard_time_ignores_summer_time(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("position", "stray"), [(24, "2036-07-10"), (48, "2036-07-10"), (0, "1970-01-01"), (9, "2024-11-10")]
+    ("position", "stray"), [(24, "2036-07-10"), (48, "2036-07-10"), (0, "1970-01-01"), (9, "2024-07-25")]
 )
 def test_a_stray_date_is_set_aside(tmp_path, position, stray):
     rows = lines(weather(48))
@@ -174,3 +174,8 @@ def test_a_frame_keeps_its_own_zone():
 def test_unreadable_times_are_quoted(tmp_path):
     with pytest.raises(InputError, match=r'line 2.*"noonish"'):
         read(timed(tmp_path, "noonish", "later"))
+
+
+def test_utc_stated_above_the_table_outranks_the_stations_clock(tmp_path):
+    path = write(tmp_path, "Time zone: UTC", HEADER, "2024-07-13 12:00,20,30,10,0")
+    assert utc(read(path, timezone="-08:00").readings) == ["2024-07-13 12:00"]

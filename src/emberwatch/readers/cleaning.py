@@ -1,6 +1,7 @@
 """`clean`: station files as checked readings, with a flag on every value and an account of every row."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from emberwatch.readers.records import StationRecord
 from emberwatch.readers.stations import read_stations
 from emberwatch.site import Site, Station
 from emberwatch.variables import COLUMNS
-from emberwatch.weather.checks import Checks
+from emberwatch.weather.checks import Checked, Checks
 from emberwatch.weather.flags import CONFLICT, FLAG_NAMES, HELD, RANGE, STUCK
 from emberwatch.weather.frames import to_readings
 from emberwatch.weather.merge import merge
@@ -24,7 +25,7 @@ from emberwatch.weather.readings import HOUR_US, RAIN, Readings
 STATUSES = ("loaded", "duplicate", "set aside")
 
 _FLAG = pl.Enum(FLAG_NAMES)
-_ROWS_AT_ONCE = 32_768  # bounds memory; the cut changes no row
+_ROWS_AT_ONCE = 50_000  # bounds memory; the cut changes no row
 _DECIMALS = 6  # hides the dust that unit conversions leave
 _LEDGER = {
     "file": pl.Categorical,
@@ -88,9 +89,8 @@ def clean_records(records: Sequence[StationRecord]) -> Cleaned:
     as_dates = all(record.station.daily for record in records)
     frames = []
     for record in records:
-        station, checks = record.station, Checks()
-        state = checks.start([station])
-        pieces = [_checked(checks, state, merge(to_readings([rows], [station])), present) for rows in _in_order(record)]
+        station = record.station
+        pieces = [_frame(merged, checked, present) for merged, checked in _check(record)]
         time = pl.col("time").cast(pl.Datetime("us", "UTC"))
         facts = {
             "station": pl.lit(station.id, ids),
@@ -119,19 +119,29 @@ def _in_order(record: StationRecord) -> Iterator[pl.DataFrame]:
     yield frame[start:]
 
 
-def _checked(checks: Checks, state: Any, merged: Readings, columns: Sequence[str]) -> pl.DataFrame:
-    values, flags = checks.advance(state, merged)
+def _check(record: StationRecord) -> Iterator[tuple[Readings, Checked]]:
+    """Check piece after piece on a second thread, while this one converts between tables and arrays."""
+    checks = Checks()
+    state = checks.start([record.station])
+    with ThreadPoolExecutor(1) as checker:
+        pieces = (merge(to_readings([rows], [record.station])) for rows in _in_order(record))
+        started = ((merged, checker.submit(checks.advance, state, merged)) for merged in pieces)
+        merged, checked = next(started)
+        for following in started:
+            yield merged, checked.result()
+            merged, checked = following
+        yield merged, checked.result()
+
+
+def _frame(merged: Readings, checked: Checked, columns: Sequence[str]) -> pl.DataFrame:
     series = [pl.Series("time", merged.time_us)]
     for column in columns:
         position = COLUMNS.index(column)
-        flag = np.ascontiguousarray(flags[:, position])
-        series.append(pl.Series(column, values[:, position].round(_DECIMALS), nan_to_null=True))
+        flag = np.ascontiguousarray(checked.flags[:, position])
+        series.append(pl.Series(column, checked.values[:, position].round(_DECIMALS), nan_to_null=True))
         series.append(pl.Series(column + FLAG_SUFFIX, flag))
-        if (
-            position != RAIN
-            and flag.max(initial=0) >= HELD
-            and (was_replaced := (flag == HELD) | (flag == RANGE) | (flag == STUCK)).any()
-        ):
+        was_replaced = (flag == HELD) | (flag == RANGE) | (flag == STUCK)
+        if position != RAIN and was_replaced.any():
             measured = np.where(was_replaced, merged.values[:, position].round(_DECIMALS), np.nan)
             series.append(pl.Series(column + MEASURED_SUFFIX, measured, nan_to_null=True))
     return pl.DataFrame(series)

@@ -110,7 +110,7 @@ def unswap_days_and_months(wall_us: Times) -> tuple[Times, int]:
 def find_strays(time_us: Times) -> NDArray[np.bool_] | None:
     """Mark the rows that a wrong clock put far from the rest of the record, if there are any."""
     ordered = time_us if (time_us[1:] >= time_us[:-1]).all() else np.sort(time_us)
-    breaks = np.flatnonzero(np.diff(ordered) > _LEAP_US) + 1
+    breaks = np.flatnonzero(np.diff(ordered) > min(max(3 * DAY_US, 10 * usual_step_us(ordered)), _LEAP_US)) + 1
     if not len(breaks):
         return None
     firsts, lasts = ordered[np.r_[0, breaks]], ordered[np.r_[breaks - 1, -1]]
@@ -128,6 +128,7 @@ def find_strays(time_us: Times) -> NDArray[np.bool_] | None:
         len(changes) < 3 * len(sizes)
     )
     was_reset = np.isin((firsts + DAY_US // 2 + 3 * HOUR_US) // DAY_US, _RESET_DAYS) & (firsts < firsts[main])
+    interrupts &= sizes[main] >= 10
     is_stray = (is_future & ~is_future[main]) | (is_small & (interrupts | (apart_days > 366)))
     is_stray |= was_reset & (apart_days > 3 * 366)
     is_stray[main] = False

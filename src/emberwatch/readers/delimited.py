@@ -1,7 +1,7 @@
 """Parsing the data lines of a text file, block by block on several threads."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
 from emberwatch.readers.layout import SPACES, Layout, split_cells
-from emberwatch.readers.lines import SetAside, sound_lines
+from emberwatch.readers.lines import SetAside, check_fit, sound_lines
 
+_BROKEN_ROWS_BORNE = 50_000  # before the rest of a file is given up
 _THREADS = min(pl.thread_pool_size(), 8)
 
 
@@ -43,6 +44,8 @@ def parse_blocks(layout: Layout, blocks: Iterable[bytes], selection: Selection, 
         lines.append(body.lines + np.int32(line))
         set_aside += [row._replace(line=row.line + line) for row in body.set_aside]
         line += body.line_count
+        if len(set_aside) > _BROKEN_ROWS_BORNE:
+            check_fit(set_aside, sum(map(len, lines)))
     if selection.stamp and any(frame[selection.stamp].dtype == pl.String for frame in frames):
         frames = [frame.with_columns(cs.datetime().dt.to_string("%Y-%m-%d %H:%M:%S")) for frame in frames]
     frame = pl.concat(frames, how="vertical_relaxed", rechunk=False)
@@ -100,9 +103,7 @@ def _parse_block(layout: Layout, block: bytes, selection: Selection) -> Body:
     return Body(frame, sound.lines, sound.set_aside, sound.line_count)
 
 
-def _read_csv(
-    layout: Layout, block: bytes, wanted: dict[str, pl.String | pl.Float64] | dict[str, pl.String]
-) -> pl.DataFrame:
+def _read_csv(layout: Layout, block: bytes, wanted: Mapping[str, pl.DataType]) -> pl.DataFrame:
     if not block:
         return pl.DataFrame(schema=wanted)
     names = layout.header.names

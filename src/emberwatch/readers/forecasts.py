@@ -1,7 +1,7 @@
 """Weather forecasts: a table in any form that station files take, or a reply of Open-Meteo."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from emberwatch.readers.gaps import GapsError
 from emberwatch.readers.sources import expand, open_bytes
 from emberwatch.readers.stations import TO_RATE, read_stations
 from emberwatch.site import Station
+from emberwatch.site.station import DateOrder
 
 
 def read_weather_forecast(source: Any, station: Station) -> pl.DataFrame:
@@ -21,28 +22,44 @@ def read_weather_forecast(source: Any, station: Station) -> pl.DataFrame:
 
     A forecast must state its own units: those of the station's logger do not apply to it.
     """
+    return read_weather_forecasts(source, [station])[0]
+
+
+def read_weather_forecasts(source: Any, stations: Sequence[Station]) -> list[pl.DataFrame]:
+    """Read a forecast for each station. One without a `station` column serves all; a station it lacks gets no rows."""
     file = str(source) if isinstance(source, str | PathLike) else None
     if file and file.lower().endswith(".json"):
         source = _parsed(expand(file)[0])
-    settings = Station(timezone=station.timezone, longitude=station.longitude, date_order=station.date_order)
-    reply = source[0] if isinstance(source, list) and len(source) == 1 else source
+    reply, zone = source[0] if isinstance(source, list) and len(source) == 1 else source, None
     if isinstance(reply, Mapping) and "time" not in reply:
         source, zone = _open_meteo(reply, file)
-        settings = Station(timezone=zone, rain_gauge="interval")
     elif isinstance(source, list) and source and isinstance(source[0], Mapping):
         source = pl.DataFrame(source, infer_schema_length=None, strict=False)
+    clocks = [(zone or station.timezone, station.date_order) for station in stations]
+    tables = {clock: _by_station(source, *clock, file) for clock in set(clocks)}
+    frames = []
+    for station, clock in zip(stations, clocks, strict=True):
+        first_id, first = next(iter(tables[clock].items()))
+        serves_any = len(tables[clock]) == 1 and (first_id is None or len(stations) == 1)
+        frames.append(tables[clock].get(station.id, first if serves_any else first.clear()))
+    if all(frame.is_empty() for frame in frames):
+        raise InputError(f'it has no forecast for station "{stations[0].id}".', file=file)
+    return frames
+
+
+def _by_station(
+    source: Any, zone: str | None, order: DateOrder | None, file: str | None
+) -> dict[str | None, pl.DataFrame]:
     try:
-        records = read_stations(source, settings, needs=TO_RATE[1:])
+        records = read_stations(source, Station(timezone=zone, date_order=order), needs=TO_RATE[1:])
     except GapsError as error:
         problem = "the forecast cannot be read: " + "; ".join(gap.why for gap in error.gaps) + "."
         fix = "Name its columns time, temperature_c, humidity_pct, wind_kmh and rain_mm, and give each time an offset."
         raise InputError(problem, file=file, fix=fix) from None
-    own = [record for record in records if len(records) == 1 or record.station.id == station.id]
-    if not own:
-        raise InputError(f'it has no forecast for station "{station.id}".', file=file)
-    if own[0].station.rain_gauge != "interval":
+    if any(record.station.rain_gauge != "interval" for record in records):
         raise InputError("a forecast's rain must be each interval's amount.", file=file, fix="Name it rain_mm.")
-    return own[0].readings.sort("time", maintain_order=True)
+    ids = (record.station.id if "id" in record.station.model_fields_set else None for record in records)
+    return {name: record.readings.sort("time", maintain_order=True) for name, record in zip(ids, records, strict=True)}
 
 
 def _parsed(path: Path) -> Any:

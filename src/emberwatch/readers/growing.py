@@ -7,9 +7,10 @@ from dataclasses import replace
 from emberwatch.errors import InputError
 from emberwatch.readers.gaps import GapsError
 from emberwatch.readers.layout import Layout
+from emberwatch.readers.owners import Owners
 from emberwatch.readers.records import StationRecord
 from emberwatch.readers.sources import text_blocks, text_encoding
-from emberwatch.readers.stations import Owners, finish
+from emberwatch.readers.stations import finish
 from emberwatch.readers.table import text_table
 from emberwatch.site import Site, Station
 from emberwatch.site.station import DateOrder
@@ -18,7 +19,7 @@ from emberwatch.site.station import DateOrder
 class GrowingFile:
     """Parses lines of delimited text under the header that the file starts with.
 
-    `head` is the file's first bytes: its header and, if there are any yet, some lines of data. The data starts `header_bytes` in,
+    `head` is the file's first bytes: its header and some lines of data. The data starts `header_bytes` in,
     after `header_lines` lines. What needs the whole record, such as stray dates, is left to the caller's clock.
     """
 

@@ -158,7 +158,7 @@ def _columns(names: Row, *layers: Row) -> tuple[Column, ...]:
 
 def _facts(rows: Sequence[Row]) -> dict[str, str]:
     """Details above a table: `name: value`, a name beside its value, or a row of names above their values."""
-    facts = {}
+    facts: dict[str, str] = {}
     for row, below in zip(rows, [*rows[1:], []], strict=False):
         cells = [cell for cell in row if cell]
         if len(cells) > 2 and len(row) == len(below) and not count_figures(row):

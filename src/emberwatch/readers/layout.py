@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -105,7 +106,7 @@ def _rows(lines: Sequence[str], mark: str) -> tuple[list[Row], list[int]]:
 def _aligned_rows(lines: Sequence[str]) -> tuple[list[Row], list[int]]:
     """Split lines at spaces. A line of words above a fuller one is spread over the words below it."""
     rows = [line.split() or [""] for line in lines]
-    for position, (line, below) in enumerate(zip(lines[:20], lines[1:], strict=False)):
+    for position, (line, below) in enumerate(pairwise(lines[:20])):
         if line.startswith("  ") and 1 < len(rows[position]) < len(rows[position + 1]):
             centres = np.array([sum(word.span()) for word in re.finditer(r"\S+", below)])
             rows[position] = [""] * len(centres)

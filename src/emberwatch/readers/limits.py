@@ -4,6 +4,7 @@ FILE_BYTES = 2 * 1024**3
 UNPACKED_BYTES = 2 * 1024**3
 PACKING_RATIO = 200  # loggers' files shrink 5 to 30 times
 WORKBOOK_BYTES = 512 * 1024**2  # unpacked; a workbook is held in memory whole
+WORKBOOK_CELLS = 50_000_000
 LINE_BYTES = 1024**2
 COLUMNS = 2000
 CELLS = 500_000_000

@@ -45,6 +45,14 @@ def sound_lines(layout: Layout, block: bytes) -> SoundLines:
     return SoundLines(block, np.delete(lines, dropped), len(lines), set_aside)
 
 
+def check_fit(set_aside: Sequence[SetAside], loaded: int) -> None:
+    """Refuse a table where so many rows are broken that its layout must have been misread."""
+    if len(set_aside) > 3 * loaded:
+        file, line, reason = set_aside[0]
+        fix = "Give each column one name, and separate the fields with semicolons if numbers have decimal commas."
+        raise InputError(f"this row {reason}, and most others do not fit either.", file=file, line=line, fix=fix)
+
+
 def _scan(layout: Layout, block: bytes) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Where each line starts, and which lines need a closer look than polars gives them."""
     data = np.frombuffer(block, np.uint8)
@@ -70,7 +78,7 @@ def _repaired(
     layout: Layout, block: bytes, starts: NDArray[np.intp], suspects: list[int]
 ) -> tuple[bytes, list[int], list[SetAside]]:
     """Rewrite the suspect lines that are sound, and take out the others."""
-    output, dropped, set_aside, done = io.BytesIO(), [], [], 0
+    output, dropped, set_aside, done = io.BytesIO(), list[int](), [], 0
     # Some writers leave out a row's empty last cells. Elsewhere a short row was cut off, perhaps within a number.
     marks = [block.count(layout.mark.encode(), starts[line], starts[line + 1]) for line in suspects]
     short = sum(1 < count < layout.width - 1 for count in marks)

@@ -34,12 +34,12 @@ def parse_logger_lines(
     roles = np.array([by_name.get(name, _SKIP) for name in names] + [_CONSTANT] * (layout.width - len(names)))
     first = split_cells(block[: block.find(b"\n")].decode(errors="replace"), layout.mark)
     data = np.frombuffer(block, np.uint8)
-    rows = np.count_nonzero(data == _LINE_FEED)
+    rows = int(np.count_nonzero(data == _LINE_FEED))
     time_us, values = np.empty(rows, np.int64), np.empty((len(numbers), rows))
     if (
         len(first) != layout.width
         or any(first[len(names) :])
-        or not _parse(data, ord(layout.mark), roles, time_us, values)
+        or not _parse(data, ord(layout.mark), roles, np.zeros(len(roles), np.uint64), time_us, values)
     ):
         return None
     columns = {name: pl.Series(row, nan_to_null=True) for name, row in zip(numbers, values, strict=True)}
@@ -48,11 +48,10 @@ def parse_logger_lines(
     return pl.DataFrame({name: columns[name] for name in names if name in columns})
 
 
-@kernel
-def _parse(data: Any, mark: int, roles: Any, time_us: Any, values: Any) -> bool:
+@kernel(_nrt=False)  # it allocates nothing, and counting references would cost more than the parsing
+def _parse(data: Any, mark: int, roles: Any, first_starts: Any, time_us: Any, values: Any) -> bool:
     """The data ends with a line feed, at which every inner loop stops."""
     at = np.uint64(0)
-    first_starts = np.zeros(len(roles), np.uint64)
     for row in range(len(time_us)):
         for field in range(len(roles)):
             role, start = roles[field], at
@@ -93,7 +92,7 @@ def _number(data: Any, start: Any) -> tuple[float, Any]:
     at = start + np.uint64(is_negative)
     whole, digits, before_point = 0, 0, -1
     while True:
-        digit = np.int64(data[at]) - _ZERO
+        digit = data[at] - _ZERO
         if 0 <= digit <= 9:
             whole, digits = whole * 10 + digit, digits + 1
         elif data[at] == _POINT and before_point < 0:
@@ -112,15 +111,11 @@ def _stamp(data: Any, start: Any) -> tuple[int, Any]:
     """Microseconds since 1970, or -1 if this is no such time, and where it ends."""
     if start + np.uint64(len(_STAMP_FORM)) >= np.uint64(len(data)):
         return -1, start
-    digits, fits = 0, True
+    fits = True
     for offset in range(len(_STAMP_FORM)):
-        digit = np.int64(data[start + np.uint64(offset)]) - _STAMP_FORM[offset]
-        if _STAMP_FORM[offset] == _ZERO:
-            digits, fits = digits * 10 + digit, fits & (digit >= 0) & (digit <= 9)
-        else:
-            fits &= digit == 0
-    year, month, day = digits // 10**10, digits // 10**8 % 100, digits // 10**6 % 100
-    hour, minute, second = digits // 10**4 % 100, digits // 100 % 100, digits % 100
+        fits &= np.uint8(data[start + np.uint64(offset)] - _STAMP_FORM[offset]) <= 9 * (_STAMP_FORM[offset] == _ZERO)
+    year, month, day = 100 * _pair(data, start, 0) + _pair(data, start, 2), _pair(data, start, 5), _pair(data, start, 8)
+    hour, minute, second = _pair(data, start, 11), _pair(data, start, 14), _pair(data, start, 17)
     if not (fits and 1970 <= year < 2100 and 1 <= month <= 12 and hour < 24 and minute < 60 and second < 60):
         return -1, start
     is_leap = year % 4 == 0
@@ -128,3 +123,9 @@ def _stamp(data: Any, start: Any) -> tuple[int, Any]:
         return -1, start
     days = (year - 1970) * 365 + (year - 1969) // 4 + _DAYS_BEFORE[month] + (is_leap and month > 2) + day - 1
     return (days * 86400 + hour * 3600 + minute * 60 + second) * 1_000_000, start + np.uint64(len(_STAMP_FORM))
+
+
+@kernel(inline="always")
+def _pair(data: Any, start: Any, offset: int) -> int:
+    at = start + np.uint64(offset)
+    return 10 * (data[at] - _ZERO) + data[at + _ONE] - _ZERO

@@ -1,6 +1,8 @@
 """Which columns hold each variable, judged by the words and units in the header."""
 
 import re
+from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 from emberwatch.readers import words
@@ -10,38 +12,10 @@ from emberwatch.variables.units import unit_key
 
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]|,\s+([^,(\[]+?)\s*(?=[(\[]|$)")
 _SERIAL_NUMBERS = re.compile(r"\([^(]*S/N:.*\)")
-_OTHER_UNITS = set(
-    [
-        "hpa",
-        "kpa",
-        "pa",
-        "mbar",
-        "mb",
-        "inhg",
-        "mmhg",
-        "v",
-        "mv",
-        "volts",
-        "a",
-        "ma",
-        "count",
-        "counts",
-        "km",
-        "m",
-        "h",
-        "s",
-        "min",
-        "gm3",
-        "gkg",
-        "kgkg",
-        "mjm2",
-        "kjm2",
-        "jcm2",
-        "whm2",
-        "lux",
-        "unitless",
-        "hitscm2",
-    ]
+_LEADING_UNIT = re.compile(r"^(°[CF]|[a-zA-Z]{1,2}/[a-z]\d?|mm|%) (.*)")
+_UNIT_AFTER_IN = re.compile(r"(?: (?:in|en|em) |[ _](?i:in)[ _](?=(?i:[ckm]m|m[_/]?s|mph|inch)))(\S+)$")
+_OTHER_UNIT = re.compile(
+    r"[hk]?pa|mb(ar)?|(in|mm)hg|m?v|volts|ma|counts?|k?m|h|s|min|gm3|k?gkg|[km]jm2|jcm2|whm2|lux|unitless|.*mol.*"
 )
 _BARE_DEGREES = ("deg", "degrees", "degree")
 
@@ -69,11 +43,8 @@ def is_own_name(name: str, variable: Variable) -> bool:
 
 def describe(column: Column, variable: Variable, header: Header) -> Candidate:
     """Read a column's unit and height from its header, taking it to hold this variable."""
-    name = _SERIAL_NUMBERS.sub("", words.plain(column.name)[:200])
-    asides = [first or second for first, second in _BRACKETS.findall(name)]
-    if leading := re.match(r"(°[CF]|[a-zA-Z]{1,2}/[a-z]\d?|mm|%) ", name):
-        asides, name = [*asides, leading[1]], name[leading.end() :]
-    stated = [text for text in (column.unit, header.format.units.get(column.name.casefold(), ""), *asides) if text]
+    name = _tidy(column.name)
+    stated = filter(None, (column.unit, header.format.units.get(column.name.casefold()), *_asides(name)))
     unit = next((found for text in stated if text != "1" and (found := variable.find_unit(text))), None)
     name = _BRACKETS.sub(lambda aside: " " if variable.find_unit(aside[1] or aside[2] or "") else aside[0], name)
     name_words, named_unit = _without_unit(words.split_words(name), variable)
@@ -108,14 +79,14 @@ def best_candidates(candidates: list[Candidate], variable: Variable, *, daily: b
             c for c in usable if not c.says(safe_extreme) and not (variable.name == "rain" and c.says(words.HIGHEST))
         ]
     confirming = frozenset(f"{variable.aliases.sure} {variable.aliases.confirming}".split())
-    preferences = [
+    preferences: list[Callable[[Candidate], float]] = [
         lambda c: c.is_doubtful,
         lambda c: variable.name == "rain" and _gauge_rank(c),
         lambda c: not c.says(confirming),
         lambda c: daily and variable.name != "rain" and _noon_rank(c, variable),
     ]
     if all(candidate.height_m for candidate in usable):
-        preferences.append(lambda c: abs(c.height_m - (10 if variable.name == "wind" else 2)))
+        preferences.append(lambda c: abs((c.height_m or 0) - (10 if variable.name == "wind" else 2)))
     for preference in preferences:
         usable = [c for c in usable if preference(c) == min(map(preference, usable))]
     if len({_sensor(candidate) for candidate in usable}) == 1:
@@ -123,12 +94,24 @@ def best_candidates(candidates: list[Candidate], variable: Variable, *, daily: b
     return usable
 
 
+def _tidy(name: str) -> str:
+    """Put a name's unit in brackets, so that the "in" of `Rain in mm` is not read as inches."""
+    name = _SERIAL_NUMBERS.sub("", words.plain(name[:200]))
+    return _UNIT_AFTER_IN.sub(r" (\1)", _LEADING_UNIT.sub(r"\2 (\1)", name))
+
+
+def _asides(name: str) -> list[str]:
+    return [in_brackets or after_comma for in_brackets, after_comma in _BRACKETS.findall(name)]
+
+
 def _judge(column: Column, variable: Variable, header: Header) -> Candidate | None:
     candidate = describe(column, variable, header)
     aliases = variable.aliases
     sure, vague, confirming = (frozenset(text.split()) for text in (aliases.sure, aliases.vague, aliases.confirming))
     labels = words.split_words("".join(re.findall(r"LBL:.*", column.name)))
-    decoys = (words.NOT_A_MEASUREMENT | frozenset(aliases.decoys.split())) - {"sensor" * _is_numbered_sensor(candidate)}
+    decoys = words.NOT_A_MEASUREMENT.union(aliases.decoys.split())
+    if _is_numbered_sensor(candidate):
+        decoys -= {"sensor"}
     if candidate.says(confirming):
         decoys = frozenset(word for word in decoys if len(word) > 1 or not word.isascii())  # "u" is then no component
     if candidate.says(decoys) or not decoys.isdisjoint(labels) or re.search(r"WVc\([2-9]", column.name, re.I):
@@ -142,7 +125,7 @@ def _judge(column: Column, variable: Variable, header: Header) -> Candidate | No
     if is_spelled_out:
         vague = frozenset(word for word in vague if len(word) > 1)  # the U of "Humidity_U" tells sensors apart
     understood = sure.union(vague, confirming, words.FILLER, words.MEAN, words.HIGHEST, words.LOWEST, {"sensor"})
-    outside = words.split_words(_BRACKETS.sub(" ", _SERIAL_NUMBERS.sub("", words.plain(column.name))))
+    outside = words.split_words(_BRACKETS.sub(" ", _tidy(column.name)))
     strange = [w for w in candidate.words if w in outside and w not in understood and not w[0].isdigit()]
     names_another = any(word in words.MEASURED and len(word) > 2 for word in strange)
     is_initial = candidate.unit is None and not is_spelled_out
@@ -153,14 +136,13 @@ def _judge(column: Column, variable: Variable, header: Header) -> Candidate | No
 
 def _is_numbered_sensor(candidate: Candidate) -> bool:
     """Whether "sensor" numbers the column, as in "Sensor 1 Temp", and does not mean a sensor's own warmth."""
-    return any(a == "sensor" and b.isdigit() for a, b in zip(candidate.words, candidate.words[1:], strict=False))
+    return any(a == "sensor" and b.isdigit() for a, b in pairwise(candidate.words))
 
 
 def _has_other_unit(column: Column, variable: Variable) -> bool:
-    asides = [first or second for first, second in _BRACKETS.findall(column.name)]
-    for text in filter(None, (column.unit, *asides)):
+    for text in filter(None, (column.unit, *_asides(_tidy(column.name)))):
         key = unit_key(text)
-        if key in _OTHER_UNITS or "mol" in key or (key != "1" and any(other.find_unit(text) for other in VARIABLES)):
+        if _OTHER_UNIT.fullmatch(key) or (key != "1" and any(other.find_unit(text) for other in VARIABLES)):
             return True
         if variable.name == "wind" and (key in _BARE_DEGREES or text == "°"):
             return True
@@ -175,15 +157,15 @@ def _without_unit(name_words: tuple[str, ...], variable: Variable) -> tuple[tupl
         for start in range(after, len(name_words) - length + 1):
             run = name_words[start : start + length]
             is_depth = name_words[start - 1][0].isdigit() and run[0] in ("m", "cm") and run[1:2] != ("s",)
-            if not run[0][0].isdigit() and not is_depth and run[-1] != "1" and run != ("of",):
-                if unit := variable.find_unit("".join(run)):
-                    return name_words[:start] + name_words[start + length :], unit
+            may_be_unit = not run[0][0].isdigit() and not is_depth and run[-1] != "1" and run != ("of",)
+            if may_be_unit and (unit := variable.find_unit("".join(run))):
+                return name_words[:start] + name_words[start + length :], unit
     return name_words, None
 
 
 def _height_m(name_words: tuple[str, ...]) -> float | None:
     metres = {"m": 1, "ft": 0.3048, "cm": 0.01, "米": 1}
-    for number, unit in zip(name_words, name_words[1:], strict=False):
+    for number, unit in pairwise(name_words):
         if number[0].isdigit() and unit in metres and 0.5 <= float(number) * metres[unit] <= 200:
             return float(number) * metres[unit]
     return None
@@ -195,7 +177,7 @@ def _is_summary(candidate: Candidate, variable: Variable) -> bool:
     if variable.name == "rain" and re.search(r"\b(?!1 )\d+ (h|hr|hour|d|day|小时)\b", text):
         return True
     return not (words.HIGHEST | words.LOWEST).isdisjoint(
-        re.sub(r"\d min\b(?! min| max|$)|\d0 min\b|5 min\b", "", text).split()
+        re.sub(r"\b\d*[05] min\b|\d min (?!min|max)", "", text).split()
     )
 
 

@@ -9,12 +9,13 @@ from emberwatch.readers.clock import usual_step_us
 from emberwatch.readers.matching import Candidate, best_candidates
 from emberwatch.readers.numbers import Numbers
 from emberwatch.readers.parts import Part
-from emberwatch.readers.rain import cumulative_look, is_impossible_counter, stated_gauge
+from emberwatch.readers.rain import cumulative_look, eases_often, is_impossible_counter, stated_gauge
 from emberwatch.variables import VARIABLES, Unit, Variable, wind_factor_to_10m
 from emberwatch.weather.readings import DAY_US
 
 _LOGGER_CODES = (6999.0, 7999.0, 9999.0, 9999.9, 99999.0, 32766.0, 32767.0, 999999.0, -99.9, -99.99)
 _STAND_INS = ["filled", "missing", "range", "stuck", "held"]
+_GAUGES = "interval (each row's own rain), counter (a running total), daily (a total reset each day), rate"
 _TRACE = r"(?i)^\s*(t|tr|trace|ip|微量)\s*$"
 
 
@@ -54,7 +55,7 @@ def _choose(part: Part, variable: Variable) -> tuple[Candidate, Numbers] | None:
         names = [candidate.name for candidate in best]
         listed = " or ".join(f'"{name}"' for name in names[:8])
         why = f"{variable.words} may be in {listed}" + ("" if len(best) > 1 else ", but its name leaves doubt")
-        part.ask(f"columns.{variable.name}", why, *names)
+        part.ask(f"columns.{variable.name}", why)
     return (best[0], numbers[best[0].name]) if best else None
 
 
@@ -73,49 +74,53 @@ def _numbers(part: Part, variable: Variable, candidate: Candidate) -> Numbers:
 
 
 def _convert(part: Part, variable: Variable, column: Candidate, numbers: Numbers) -> None:
-    values = numbers.values
+    values = part.values[variable.column] = numbers.values
     part.found["columns"][variable.name] = column.name
-    part.values[variable.column] = values
-    if len(numbers.unreadable):
-        row = numbers.unreadable[0]
-        example = f'"{str(part.table.frame[row, column.name])[:40]}" on line {part.table.lines[row]}'
-        if part.whole and len(numbers.unreadable) > max(values.count(), 2):
-            part.ask(f"columns.{variable.name}", f'"{column.name}" holds text, such as {example}')
-        part.note(
-            f'"{column.name}" has {len(numbers.unreadable):,} cells that are no numbers and count as missing: {example}.'
-        )
-    if not values.count():
-        if part.whole:
-            part.note(f'the {variable.words} column, "{column.name}", is empty.')
+    _report_cells(part, variable, column, numbers)
+    if part.table.header.format is formats.CLEANED:
+        part.found["rain_gauge"] = "interval"
         return
-    is_cleaned = part.table.header.format is formats.CLEANED
-    unit = variable.units[0] if is_cleaned else _unit(part, variable, column, numbers)
+    if not values.count():
+        return
+    unit = _unit(part, variable, column, numbers)
     if variable.name == "rain":
         unit = _gauge(part, variable, column, unit, values)
-        if (
-            unit
-            and part.found.get("rain_gauge") == "counter"
-            and is_impossible_counter(part.time_us, values.to_numpy())
-        ):
-            part.note(
-                f'"{column.name}" climbs faster than any rain, so it counts as missing. Check the logger\'s program.'
-            )
-            values = values.clear(len(values))
     if unit is not None:
         part.found["units"][variable.name] = unit.name
         values = unit.convert(values)
-    if variable.name == "wind" and not is_cleaned:
-        if (height_m := part.station.wind_height_m or column.height_m) is None:
-            part.ask(
-                "wind_height_m", f'the height of the wind sensor ("{column.name}") above the ground, such as 2 or 10'
-            )
-        elif height_m != 10:
-            values = values * wind_factor_to_10m(height_m)
-        part.found["wind_height_m"] = height_m
-    if part.is_daily and variable.name in ("temperature", "humidity"):
+    if variable.name == "wind":
+        values = _at_10m(part, column, values)
+    elif variable.name == "rain" and part.found.get("rain_gauge") == "counter":
+        values = _unless_impossible(part, column, values)
+    elif variable.name in ("temperature", "humidity") and part.is_daily:
         is_summary = column.says(words.MEAN | words.HIGHEST | words.LOWEST) or part.table.header.format.daily_means
-        part.found["daily_means"] = part.found.get("daily_means") or is_summary
+        part.found["daily_means"] |= is_summary
     part.values[variable.column] = values
+
+
+def _report_cells(part: Part, variable: Variable, column: Candidate, numbers: Numbers) -> None:
+    if count := len(numbers.unreadable):
+        row = numbers.unreadable[0]
+        example = f'"{str(part.table.frame[row, column.name])[:40]}" on line {part.table.lines[row]}'
+        if part.whole and count > max(numbers.values.count(), 2):
+            part.ask(f"columns.{variable.name}", f'"{column.name}" holds text, such as {example}')
+        part.note(f'in "{column.name}", cells that are no numbers count as missing: {count:,}, such as {example}.')
+    if part.whole and not numbers.values.count():
+        part.note(f'the {variable.words} column, "{column.name}", is empty.')
+
+
+def _at_10m(part: Part, column: Candidate, speeds: pl.Series) -> pl.Series:
+    height_m = part.found["wind_height_m"] = part.station.wind_height_m or column.height_m
+    if height_m is None:
+        part.ask("wind_height_m", f'the height of the wind sensor ("{column.name}") above the ground, such as 2 or 10')
+    return speeds * wind_factor_to_10m(height_m) if height_m and height_m != 10 else speeds
+
+
+def _unless_impossible(part: Part, column: Candidate, totals: pl.Series) -> pl.Series:
+    if not is_impossible_counter(part.time_us, totals.to_numpy()):
+        return totals
+    part.note(f'"{column.name}" climbs faster than any rain, so it counts as missing. Check how it is logged.')
+    return totals.clear(len(totals))
 
 
 def _unit(part: Part, variable: Variable, column: Candidate, numbers: Numbers) -> Unit | None:
@@ -131,7 +136,7 @@ def _unit(part: Part, variable: Variable, column: Candidate, numbers: Numbers) -
         why = f'"{column.name}" is read in {unit.name}, but {doubt[1]}. If so: --unit {variable.name}={doubt[0]}'
     else:
         return unit
-    part.ask(f"units.{variable.name}", why, *(each.name for each in variable.units))
+    part.ask(f"units.{variable.name}", why)
     return None
 
 
@@ -159,22 +164,19 @@ def _unit_doubt(variable: Variable, unit: Unit, values: pl.Series, *, is_given: 
 
 def _gauge(part: Part, variable: Variable, column: Candidate, unit: Unit | None, values: pl.Series) -> Unit | None:
     """Settle the kind of gauge, and give the unit to read its figures in."""
-    if part.table.header.format is formats.CLEANED:
-        part.found["rain_gauge"] = "interval"
-        return unit
     given = part.station.rain_gauge
     if unit and unit.name == "mm/day" and (part.is_daily or given == "daily"):
         unit = variable.units[0]
     gauge = given or stated_gauge(column, unit, DAY_US if part.is_daily else usual_step_us(part.time_us)) or "interval"
+    doubt = None
     if unit and unit.is_rate and gauge != "rate" and not (gauge == "interval" and unit.name.endswith("/h")):
-        part.ask("rain_gauge", f'"{column.name}" is in {unit.name}, a rate, and not of the kind "{gauge}"', "rate")
+        doubt = f"is in {unit.name}, like --rain-gauge rate"
     elif gauge == "interval" and (look := cumulative_look(part.time_us, values.to_numpy(), beyond_doubt=bool(given))):
-        why = (
-            f'"{column.name}" looks cumulative, like --rain-gauge {look}. The kinds: interval (each row\'s own rain), '
-        )
-        part.ask(
-            "rain_gauge", why + "counter (a running total), daily (a total reset each day), rate", look, "interval"
-        )
-        return unit
-    part.found["rain_gauge"] = gauge
+        doubt = f"looks cumulative, like --rain-gauge {look}"
+    elif gauge == "counter" and not given and eases_often(values.to_numpy()):
+        doubt = "is named like a total, but falls too often for one"
+    if doubt:
+        part.ask("rain_gauge", f'"{column.name}" {doubt}. The kinds: {_GAUGES}')
+    else:
+        part.found["rain_gauge"] = gauge
     return unit

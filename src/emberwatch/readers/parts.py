@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
-from emberwatch.readers import clock
+from emberwatch.readers import clock, formats
 from emberwatch.readers.clock import UNREADABLE, Times
 from emberwatch.readers.gaps import Gap, GapsError
 from emberwatch.readers.lines import SetAside
@@ -45,9 +45,9 @@ class Part:
         """Whether it has one row a day."""
         return bool(self.found.get("daily"))
 
-    def ask(self, setting: str, why: str, *choices: str) -> None:
+    def ask(self, setting: str, why: str) -> None:
         """Record something that only the user can settle."""
-        self.gaps.append(Gap(setting, why, choices, self.table.file))
+        self.gaps.append(Gap(setting, why, file=self.table.file))
 
     def note(self, text: str) -> None:
         """Record something to tell the user."""
@@ -83,6 +83,9 @@ def read_place(part: Part) -> None:
         except ValueError:
             continue
         offset_us = zone_offset_us(spelling)
+        if offset_us == 0 and part.table.header.format is not formats.CLEANED:
+            part.offset_us = 0  # UTC is the zone of the times, and not of the station
+            return
         part.found["timezone"] = spelling if offset_us is None else clock.zone_name(offset_us)
 
 
@@ -171,7 +174,7 @@ def _is_daily(part: Part, stamps: Stamps) -> bool:
 
 def _to_utc(part: Part, offsets: pl.Series | None, after_us: int | None) -> None:
     assert part.plan.time is not None
-    in_header = part.plan.time.offset_us
+    in_header = part.offset_us if part.plan.time.offset_us is None else part.plan.time.offset_us
     if offsets is not None and in_header is not None:
         offsets = offsets.fill_null(in_header)
     if offsets is None and in_header is not None:
@@ -193,6 +196,4 @@ def _to_utc(part: Part, offsets: pl.Series | None, after_us: int | None) -> None
     part.time_us = utc_us
     if (is_skipped := utc_us == UNREADABLE).any():
         part.drop(is_skipped, f'its time, "{{}}", does not exist in {station.timezone}', _written(part))
-        part.note(
-            f"some times fall in the hour that summer time skips. If the clock ignores summer time, use --timezone {standard}."
-        )
+        part.note(f"some times do not exist. If the clock ignores summer time, use --timezone {standard}.")

@@ -2,10 +2,9 @@
 
 import glob
 import json
-import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -97,8 +96,8 @@ def _owner(file: Path, known: Station) -> str:
 def _patterns(own: Sequence[Path], every: Sequence[Path]) -> tuple[str, ...]:
     """Patterns for a station's files that fit no other's, and if possible fit its later files too."""
     others = {file.name for file in every if file not in own}
-    start = os.path.commonprefix([_DATE_IN_NAME.sub("", file.stem) for file in own])
-    if len(own) > 1 and len(start) > 2 and not any(name.startswith(start) for name in others):
+    start = _DATE_IN_NAME.sub("", own[0].stem)
+    if len(own) > 1 and len(start) > 2 and {file for file in every if file.name.startswith(start)} == set(own):
         return (f"{glob.escape(start)}*",)
     names = (f"{file.absolute().parent.name}/{file.name}" if file.name in others else file.name for file in own)
     return tuple(dict.fromkeys(map(glob.escape, names)))
@@ -118,9 +117,7 @@ def _settle(files: list[Path], station: Station, ask: Asker | None) -> list[Stat
                 asked.add(gap.setting)
                 own = _answered(own, gap, ask)
             record = survey(files, own, station_id=own.id)[0]
-        settled.append(
-            StationRecord(**vars(record) | {"station": record.station.model_copy(update={"files": own.files})})
-        )
+        settled.append(replace(record, station=record.station.model_copy(update={"files": own.files})))
     return settled
 
 

@@ -22,8 +22,14 @@ def stated_gauge(column: Candidate, unit: Unit | None, step_us: int) -> RainGaug
         return "rate" if 0 < step_us < 0.9 * HOUR_US else "interval"
     if column.says(words.SINCE_MIDNIGHT):
         return "interval" if step_us >= DAY_US else "daily"
-    # "Accumulated" may mean over the interval, so that word leaves it to the values.
-    return "counter" if column.says(words.COUNTER - {"acc", "accum", "accumulated", "累计", "累积"}) else None
+    return "counter" if column.says(words.COUNTER) else None
+
+
+def eases_often(rain: Amounts) -> bool:
+    """Whether figures fall back as often as each interval's own rain does, and no running total would."""
+    wet = np.flatnonzero(rain[:-1] > 0)
+    falls = np.count_nonzero(rain[wet + 1] < 0.7 * rain[wet])
+    return bool(falls >= max(3, 0.3 * len(wet)))
 
 
 def cumulative_look(time_us: Times, rain: Amounts, *, beyond_doubt: bool = False) -> RainGauge | None:

@@ -62,9 +62,7 @@ def join_parts(station: Station, parts: list[Part], needs: Collection[str], keep
         for name, column in part.plan.absent.items()
     ]
     if settled.daily_means:
-        notes.append(
-            "Daily means or extremes stand in for noon weather. Means make the rating too low on dry afternoons."
-        )
+        notes.append("Daily means or extremes stand in for noon weather. Means make the rating too low.")
     origins = [(part.table.file, part.table.lines) for part in used]
     return StationRecord(settled, readings[list(order)], set_aside, list(dict.fromkeys(notes)), gaps, left_out, origins)
 
@@ -153,7 +151,7 @@ def _check_one_logger(parts: list[Part]) -> None:
         if one[1] != other[1] and min(last, end) - max(first, start) > 2 * DAY_US:
             raise InputError(
                 f'The loggers "{one[0]}" and "{other[0]}" ran at the same time, so they may be two stations.',
-                fix="Read them one by one, or give each station its `files` in a site file: emberwatch init writes one.",
+                fix="Read them one by one, or give each its `files` in a site file: emberwatch init writes one.",
             )
 
 

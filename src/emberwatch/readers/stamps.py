@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from emberwatch.readers.gaps import Gap, GapsError
@@ -22,7 +23,10 @@ _MONTHS = (
     *("jan ene", "feb fev", "mar mrz", "apr avr abr", "may mai", "jun juin", "jul juil", "aug aou ago"),
     *("sep set", "oct okt out", "nov", "dec dez dic"),
 )
-_CLOCK_TAIL = r"(?i)(?:[\sT_,]+|日)(?:[上下]午\s*)?(?:\d{1,2}[:h时]|\d{1,2}\s*[ap]\.?m|\d{1,2}\.\d\d(?:\.\d\d)?$|[0-2]\d[0-5]\d(?:\d\d)?\s*(?:Z|UTC|[+-]\d\d:?\d\d)$).*$"
+_CLOCK_TAIL = (
+    r"(?i)(?:[\sT_,]+|日)(?:[上下]午\s*)?(?:\d{1,2}[:h时]|\d{1,2}\s*[ap]\.?m|\d{1,2}\.\d\d(?:\.\d\d)?$"
+    r"|[0-2]\d[0-5]\d(?:\d\d)?\s*(?:Z|UTC|[+-]\d\d:?\d\d)$).*$"
+)
 _CLOCK = re.compile(
     r"[\sT_,日]*(?P<half>[上下]午)?\s*(?P<hour>\d\d??)(?:[:h.时]?(?P<minute>\d\d)(?:[:.m分]?(?P<second>\d\d(?:[.,]\d+)?))?)?"
     r"[h时分秒s]?\s*(?:(?P<meridiem>[ap])\.?\s?(?:m\.?)?(?![a-z]))?\s*(?P<zone>[a-z+(-].*)?",
@@ -116,8 +120,9 @@ def _iso_stamps(text: pl.Series) -> Stamps | None:
 def _numeric_stamps(text: pl.Series) -> Stamps:
     """20240701, 202407011200 and the like; seconds or milliseconds since 1970; or a spreadsheet's day numbers."""
     numbers = text.cast(pl.Float64, strict=False)
-    usual = f"{numbers.median():.0f}"
-    if len(usual) in (8, 10, 12, 14) and usual[:2] in ("18", "19", "20") and len(usual) + int(usual[1]) != 18:
+    usual = f"{np.nanmedian(numbers.to_numpy()):.0f}"
+    is_epoch = len(usual) == 10 and usual[:2] == "18"  # seconds since 1970 start so from 2027
+    if len(usual) in (8, 10, 12, 14) and usual[:2] in ("18", "19", "20") and not is_epoch:
         digits = text.str.replace(r"\.0*$", "")
         dates = digits.str.head(8).str.to_date("%Y%m%d", strict=False).dt.epoch("us")
         return Stamps(dates, dates_only=True) if len(usual) == 8 else with_clock(Stamps(dates), digits.str.slice(8))

@@ -1,7 +1,7 @@
 """The one table reader: any file or frame, as named columns with the line of every row."""
 
 import io
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from os import PathLike
@@ -18,7 +18,7 @@ from emberwatch.readers import formats, limits, workbooks
 from emberwatch.readers.delimited import Selection, parse_blocks
 from emberwatch.readers.header import Column, Header, NoTableError, check_width
 from emberwatch.readers.layout import Layout
-from emberwatch.readers.lines import SetAside
+from emberwatch.readers.lines import SetAside, check_fit
 from emberwatch.readers.numbers import Numbers, parse_numbers
 from emberwatch.readers.sources import expand, open_bytes, text_blocks
 from emberwatch.readers.stamps import parse_stamps
@@ -87,22 +87,13 @@ def read_table(source: Any, *, encoding: str | None = None, select: Selector | N
     table = tables[0] if len(tables) == 1 else _joined(tables)
     if select is None:
         table = _without_blank_rows(table)
-    check_rows(table)
+    check_fit(table.set_aside, table.frame.height)
+    if not table.frame.height:
+        raise NoTableError("it has column names but no rows.", file=table.file)
     return table
 
 
-def check_rows(table: Table) -> None:
-    """Refuse a table without rows, or one where so many rows are broken that its layout must have been misread."""
-    if len(table.set_aside) > 3 * table.frame.height:
-        first = table.set_aside[0]
-        problem = f"this row {first.reason}, and {len(table.set_aside) - 1:,} others do not fit the header either."
-        fix = "Give each column one name, and separate the fields with semicolons if numbers have decimal commas."
-        raise InputError(problem, file=first.file, line=first.line, fix=fix)
-    if not table.frame.height:
-        raise NoTableError("it has column names but no rows.", file=table.file)
-
-
-def text_table(layout: Layout, blocks: Any, select: Selector | None, first_line: int) -> Table:
+def text_table(layout: Layout, blocks: Iterable[bytes], select: Selector | None, first_line: int) -> Table:
     """Parse blocks of data lines under a known layout."""
     selection = select(layout.header) if select else Selection(layout.header.names)
     body = parse_blocks(layout, blocks, selection, first_line)
@@ -132,7 +123,7 @@ def _read(source: Any, encoding: str | None, select: Selector | None) -> Table:
 def _read_typed(stream: IO[bytes], signature: bytes, file: str) -> pl.DataFrame:
     try:
         if signature != b"PAR1":
-            return pl.read_json(stream, infer_schema_length=None)
+            return pl.read_json(stream.read(), infer_schema_length=None)
         scan = pl.scan_parquet(stream)
         if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) > limits.CELLS:
             raise InputError(f"it has over {limits.CELLS:,} cells, the limit.", file=file, fix="Split it.")

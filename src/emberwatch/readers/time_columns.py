@@ -19,10 +19,12 @@ _PARTS = {
     "hour": "hour hr hh stunde hora heure hhmm hourminute 时 小时",
     "minute": "minute min mi minuto 分",
 }
-_DATE = re.compile(r"\d{1,4}[-/.年 ]\s?\w{1,9}\.?[-/.月 ]\s?\d{1,4}|[a-z]{3,9}\.? \d\d?,? \d{4}|(18|19|20)\d{6}", re.I)
-_NUMERIC_STAMP = re.compile(r"(\d{5}|\d{9,14})(\.\d*)?")
+_BRIEF_NAMES = ("ts", "dt", "epoch", "day", "yyyymmdd", "aaaammjj", "aaaammjjhh")
+_DATE = re.compile(r"\d{1,4}[-/.年 ]\s?\w{1,9}\.?[-/.月 ]\s?\d{1,4}|[a-z]{3,9}\.? \d\d?,? \d{4}|^\d{8}[T ]", re.I)
+_NUMERIC_STAMP = re.compile(r"^(\d{5}|\d{8,14})(\.\d*)?$")
 _HAS_CLOCK = re.compile(r"\d[:h时]\d|\d ?[ap]m|^\d{9,}|^\d{5}\.\d*[1-9]|\dT\d|\d时| \d\d?\.\d\d$", re.I)
-_CLOCK_ALONE = re.compile(r"\d\d?[:h.]\d\d.{0,14}|\d{1,4}( ?UTC| ?[ap]m)?|0\.\d+", re.I)
+_CLOCK = re.compile(r"^(\d\d?[:h.]\d\d.{0,14}|\d{1,4}( ?UTC| ?[ap]m)?|0\.\d+)$", re.I)
+_HOUR = re.compile(r"^([01]?\d|2[0-4])(:\d\d|00)?$")
 _ZONE_IN_NAME = re.compile(r"(?<![a-z])(?:UTC|GMT)(?: ?[+-]\d\d?(?::?\d\d)?)?|(?<=[(\[_ ])[A-Z]{3,4}\b", re.I)
 _STANDARD_TIME = re.compile(r"(?<![a-z])(lst|standard)", re.I)
 
@@ -71,25 +73,14 @@ def find_time_columns(header: Header, named: str | None) -> TimeColumns | None:
 def _roles(header: Header) -> dict[str, str]:
     keys = {name: words.name_key(re.sub(r"[(\[].*", "", name)) for name in header.names}
     parts = {role: name for name in reversed(keys) for role, known in _PARTS.items() if keys[name] in known.split()}
-    timely = [
-        name for name in keys if not words.TIME.isdisjoint(words.split_words(name)) or keys[name] in ("ts", "epoch")
-    ]
-    dated = [name for name in timely if _mostly(header, name, _DATE, _NUMERIC_STAMP)]
-    # A column by any other name counts if it holds dates, unless it is the time of some maximum.
-    dated = dated or [
-        name for name in header.names[:3] if _mostly(header, name, _DATE) and not header.examples(name)[0].isdigit()
-    ]
+    timely = [name for name in keys if words.TIME.intersection(words.split_words(name)) or keys[name] in _BRIEF_NAMES]
+    dated = [name for name in timely if _mostly(header, name, _DATE) or _mostly(header, name, _NUMERIC_STAMP)]
+    dated = dated or [name for name in header.names[:3] if _mostly(header, name, _DATE)]
     stamps = [name for name in dated if any(map(_HAS_CLOCK.search, header.examples(name)))]
-    clocks = [name for name in timely if name not in dated and _mostly(header, name, _CLOCK_ALONE)]
-    clocks = [
-        name for name in clocks if words.MEASURED.isdisjoint(words.split_words(name)) and "zone" not in keys[name]
-    ]
-    clock = (
-        {"clock": clocks[0]} if clocks else {r: parts[r] for r in ("hour", "minute") if r in parts and "hour" in parts}
+    clock = _clock_roles(
+        header, [name for name in timely if name not in dated and not re.search("zone|^day$", keys[name])], parts
     )
-    if "hour" in clock and "clock" not in clock and keys[clock["hour"]] == "hr" and dated and "year" not in parts:
-        is_humidity = any(not cell.isdigit() or int(cell) > 24 for cell in header.examples(clock["hour"]))
-        clock = {} if is_humidity else clock
+    # A spreadsheet's dates arrive with a clock of midnight, though another column holds the real one.
     if stamps and not (clock and all(" 00:00:00" in cell for cell in header.examples(stamps[0]))):
         return {"stamp": min(stamps, key=lambda name: ("end" not in keys[name], "utc" not in name.lower()))}
     if dated:
@@ -100,10 +91,22 @@ def _roles(header: Header) -> dict[str, str]:
     return {"stamp": exact} if (exact := header.lookup("time") or header.lookup("timestamp")) else {}
 
 
-def _mostly(header: Header, name: str, *patterns: re.Pattern[str]) -> bool:
+def _clock_roles(header: Header, timely: list[str], parts: dict[str, str]) -> dict[str, str]:
+    """The columns of the time of day. The time of some maximum is not that, nor is an `HR` that holds humidity."""
+    others = words.MEASURED | words.HIGHEST | words.LOWEST
+    clocks = [name for name in timely if others.isdisjoint(words.split_words(name)) and _mostly(header, name, _CLOCK)]
+    if clocks and clocks[0] != parts.get("hour"):
+        return {"clock": clocks[0]}
+    if "hour" not in parts:
+        return {}
+    if words.name_key(parts["hour"].partition("(")[0]) == "hr" and not _mostly(header, parts["hour"], _HOUR):
+        return {}
+    return {role: parts[role] for role in ("hour", "minute") if role in parts}
+
+
+def _mostly(header: Header, name: str, pattern: re.Pattern[str]) -> bool:
     examples = header.examples(name)[:10]
-    whole = (_NUMERIC_STAMP, _CLOCK_ALONE)
-    fitting = sum(any((p.fullmatch if p in whole else p.search)(cell[:60]) for p in patterns) for cell in examples)
+    fitting = sum(pattern.search(cell[:60]) is not None for cell in examples)
     return fitting > 0 and fitting >= len(examples) / 2
 
 

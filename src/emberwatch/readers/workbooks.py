@@ -1,6 +1,7 @@
 """Spreadsheets, turned into delimited text so that one reader finds their header."""
 
 import io
+import re
 import zipfile
 
 import polars as pl
@@ -10,6 +11,8 @@ from emberwatch.readers import limits
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>')
+_ROW = re.compile(rb'<row r="(\d{1,9})"')
 _CLOCK_ALONE = r"^1899-12-3[01] "  # how a cell that holds only a time of day arrives
 
 
@@ -44,3 +47,16 @@ def _check_unpacked_size(content: bytes, file: str | None) -> None:
         if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
             problem = f"it unpacks to over {limits.WORKBOOK_BYTES // 1024**2} MB, the limit for a workbook."
             raise InputError(problem, file=file, fix="Save it as CSV.")
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                _check_extent(archive.read(name), file)
+
+
+def _check_extent(sheet: bytes, file: str | None) -> None:
+    """One stray cell in a far corner would make the reader lay out every cell before it."""
+    letters = max(set(_FAR_COLUMN.findall(sheet)), key=lambda found: (len(found), found), default=b"Z")
+    columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+    last_row = _ROW.match(sheet, max(sheet.rfind(b"<row "), 0))
+    if columns > limits.COLUMNS or (last_row and columns * int(last_row[1]) > limits.WORKBOOK_CELLS):
+        problem = f"a sheet reaches column {letters.decode()}, and so has more columns or cells than the limit."
+        raise InputError(problem, file=file, fix="Delete the cells outside the table, or save it as CSV.")

@@ -44,7 +44,8 @@ def write_clean_report(cleaned: Cleaned, path: str | PathLike[str]) -> None:
     stations = [
         {
             "name": station.name or station.id,
-            "period": f"{str(readings['time'][0])[:16]} to {str(readings['time'][-1])[:16]}{'' if station.daily else ' UTC'}",
+            "period": " to ".join(str(readings["time"][end])[:16] for end in (0, -1))
+            + ("" if station.daily else " UTC"),
             "variables": [
                 row | {"words": BY_COLUMN[row["variable"]].words} for row in by_station[station.id,].to_dicts()
             ],

@@ -88,7 +88,6 @@ AMOUNTS = (
     Unit("mm/h", "mmh mmh1 mmph", is_rate=True),
     Unit("in/h", "inh inh1", 25.4, is_rate=True),
     Unit("mm/day", "mmd mmd1", 1 / 24, is_rate=True),
-    Unit("mm/min", "mmmin mmmin1", 60, is_rate=True),
     Unit("mm/s", "mms mms1 kgm2s1 kgm2s", 3600, is_rate=True),
 )
 DEPTHS = (Unit("cm", "cm 厘米"), Unit("mm", "mm 毫米", 0.1), Unit("m", "m", 100), Unit("in", "in", 2.54))
