@@ -14,7 +14,16 @@ from emberwatch.scoring.splits import shuffled_folds
 from emberwatch.size.balancer import IntervalBalancer, Seed, generator
 from emberwatch.size.network.forward import InputScaling, TrainedNetwork, forward
 from emberwatch.size.network.settings import checked_objective
-from emberwatch.size.network.training import Layers, Lesson, Objective, glorot_layers, plan_lesson, sweep, train
+from emberwatch.size.network.training import (
+    Layers,
+    Lesson,
+    Objective,
+    centred,
+    glorot_layers,
+    plan_lesson,
+    sweep,
+    train,
+)
 from emberwatch.size.transform import to_unit_scale
 
 PAPER_SPARSITIES = tuple(hundredths / 100 for hundredths in range(1, 21))
@@ -62,7 +71,7 @@ class SparseNetworkRegressor(RegressorMixin, BaseEstimator):
         sparsity: float | Sequence[float] = 0.08,
         sparsity_weight: float = 1.0,
         l2_weight: float = 1e-7,
-        learning_rate: float = 1e-3,
+        learning_rate: float = 3e-3,
         epochs: int = 20,
         batch_size: int = 256,
         pretrain_epochs: int = 0,
@@ -147,7 +156,7 @@ class SparseNetworkRegressor(RegressorMixin, BaseEstimator):
             inputs, sources = balancer.draw(inputs, targets, random)
             targets = targets[sources]
         lesson = self._plan(inputs, targets, self.epochs, random)
-        start = glorot_layers((features.shape[1], *self.hidden_layers, 1), random)
+        start = centred(glorot_layers((features.shape[1], *self.hidden_layers, 1), random), lesson)
         starts = [self._pretrain(start, inputs, one, random) if self.pretrain_epochs else start for one in objectives]
         return _Prepared(scaling, log_span, lesson, starts)
 
@@ -158,7 +167,9 @@ class SparseNetworkRegressor(RegressorMixin, BaseEstimator):
         encoders = []
         for layer in layers[:-1]:
             lesson = self._plan(inputs, inputs, self.pretrain_epochs, random)
-            autoencoder = train([layer, *glorot_layers(layer.weights.shape, random)], lesson, objective)
+            autoencoder = train(
+                centred([layer, *glorot_layers(layer.weights.shape, random)], lesson), lesson, objective
+            )
             encoders.append(autoencoder[0])
             inputs = forward(autoencoder, inputs.T)[0].T
         return [*encoders, layers[-1]]

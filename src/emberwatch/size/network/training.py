@@ -19,6 +19,7 @@ from platformdirs import user_cache_path
 from emberwatch.size.network.forward import Activation, Layer, forward
 
 MEAN_FLOOR = 1e-7  # eq. 7 needs a mean activation inside (0, 1), which a ReLU does not promise
+_CENTRING_ROWS = 256
 
 Layers = list[Layer]
 
@@ -47,6 +48,23 @@ def glorot_layers(widths: Sequence[int], random: np.random.Generator) -> Layers:
         limit = np.sqrt(6 / (inputs + units))
         layers.append(Layer(random.uniform(-limit, limit, (units, inputs)).astype("f4"), np.zeros(units, "f4")))
     return layers
+
+
+def centred(layers: Layers, lesson: Lesson) -> Layers:
+    """Set the biases so that each ReLU starts out firing for about half the rows, and the output near its mean.
+
+    With inputs in [0, 1] and no bias, about one ReLU in eight never fires, and so can never learn.
+    """
+    sample = lesson.table[lesson.batches[: lesson.steps].ravel()[:_CENTRING_ROWS]].T
+    units, targets = np.split(sample, [layers[0].weights.shape[1]])
+    mean = targets.mean(axis=1).clip(0.01, 0.99)
+    wanted = [*[0] * (len(layers) - 1), np.log(mean / (1 - mean))]
+    shifted = []
+    for (weights, _), centre in zip(layers, wanted, strict=True):
+        total = weights @ units
+        shifted.append(Layer(weights, centre - total.mean(axis=1)))
+        units = np.maximum(total + shifted[-1].bias[:, None], 0)
+    return shifted
 
 
 def plan_lesson(
@@ -131,7 +149,8 @@ def sweep(
 def _descend(layers: Layers, lesson: Lesson, objective: Objective, activation: Activation = "relu") -> Layers:
     # As one flat vector, all the weights take a single pass of Adam.
     start, unflatten = ravel_pytree(layers)
-    adam = optax.adam(objective.learning_rate, eps=1e-7)
+    # Eq. 7 is very steep for a unit that barely fires. Unclipped, one such step slows Adam for the rest of the fit.
+    adam = optax.chain(optax.clip_by_global_norm(1.0), optax.adam(objective.learning_rate, eps=1e-7))
 
     def step(number: jax.Array, state: tuple[Any, Any]) -> tuple[Any, Any]:
         flat, moments = state
