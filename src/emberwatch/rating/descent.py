@@ -26,7 +26,7 @@ def descend(
     while idle < _PATIENCE and steps < _MAX_ROUNDS * _STEPS_A_ROUND:
         _take_steps(theta, scaled, target, generator.integers(len(scaled), size=(_STEPS_A_ROUND, batch_size)), rate)
         score = scaled @ theta
-        loss = np.mean((1 - target) * score - np.log(sigmoid(score)))  # eq. 5
+        loss = float(np.mean((1 - target) * score - np.log(sigmoid(score))))  # eq. 5
         idle = 0 if loss < least_loss - 1e-5 else idle + 1
         least_loss, steps = min(loss, least_loss), steps + _STEPS_A_ROUND
     return theta, steps

@@ -58,7 +58,7 @@ class Examples:
 
     def having(self, terms: Iterable[Term]) -> "Examples":
         """The rows that have all of some inputs."""
-        lacking = np.isnan([self.features[term.column] for term in terms]).reshape(-1, len(self)).any(axis=0)
+        lacking: Any = np.isnan([self.features[term.column] for term in terms]).reshape(-1, len(self)).any(axis=0)
         return self[~lacking] if lacking.any() else self
 
     def usable(self, sensors: Iterable[Term], asked: Iterable[Term]) -> tuple[list[Term], list[str]]:

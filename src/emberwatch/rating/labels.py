@@ -48,9 +48,9 @@ def class_numbers(labels: pl.Series, classes: Sequence[DangerClass] = DEFAULT_CL
         known |= dict.fromkeys((_plain(each.name), str(number), f"{number} {_plain(each.name)}"), number)
     texts = labels.cast(pl.String).fill_null("")
     distinct = texts.unique(maintain_order=True).to_list()
-    if strangers := [text for text in distinct if _plain(text) not in known]:
+    if strangers := [repr(text.removesuffix(".0")[:30]) for text in distinct if _plain(text) not in known]:
         raise InputError(
-            f"labels lie outside the five classes: {', '.join(repr(text[:30]) for text in strangers[:5])}.",
+            f"labels lie outside the five classes: {', '.join(strangers[:5])}.",
             column=labels.name,
             fix=f"Use 1 to 5, the names ({', '.join(each.name for each in classes)}), or an empty cell for no label. "
             "Other names can be set in site.toml.",

@@ -71,16 +71,17 @@ def _cold_start_curves(curves: Sequence[Curve], features: Features) -> list[Curv
     """Make up for the drought that a record younger than the training record cannot know of.
 
     A record starts as if the soil were moist, which would keep ratings too low for months. While that start still
-    shows, these curves add what it costs against the drought that was usual in training.
+    shows, these curves add what it costs against a drought at the upper quartile of training.
     """
     added = []
     for curve in curves:
         if curve.column in _COLD_STARTS:
             start, doubt = _COLD_STARTS[curve.column]
-            cost, usual = -np.interp(start, curve.knots, curve.points), np.median(features[doubt])
+            cost = np.quantile(curve.at(features), 0.75) - np.interp(start, curve.knots, curve.points)
+            usual = np.median(features[doubt])
             if cost > 0 and usual < 0.9:
                 added.append(
-                    Curve(doubt, "drought assumed for a short record", np.array([usual, 1]), np.array([0, cost]))
+                    Curve(doubt, "drought assumed for weeks without data", np.array([usual, 1]), np.array([0, cost]))
                 )
     return added
 
@@ -106,10 +107,10 @@ def _validate(inputs: Floats, labels: Any, weighting: Floats, folds: Sequence[Fo
 def _fit(inputs: Floats, labels: Any, penalty: Floats, start: Ordinal | None = None) -> tuple[Ordinal, Ordinal]:
     """A model with all four cuts, and the penalised fit behind it, from which the next one can start."""
     seen, rank = np.unique(labels, return_inverse=True)
-    shrunk = fit_ordinal(inputs, rank, penalty, start=start, tolerance=1e-4)
+    shrunk = fit_ordinal(inputs, rank, penalty, start=start)
     # The penalty also pulls extreme rows toward the middle classes. Fitting the scale and cuts again undoes that.
     score = shrunk.weights @ inputs
-    (stretch,), cuts = fit_ordinal(score[None], rank, 1e-5, start=Ordinal(np.ones(1), shrunk.cuts), tolerance=1e-4)
+    (stretch,), cuts = fit_ordinal(score[None], rank, 1e-5, start=Ordinal(np.ones(1), shrunk.cuts))
     return Ordinal(stretch * shrunk.weights, cuts_for_all_classes(cuts, seen, stretch * score)), shrunk
 
 

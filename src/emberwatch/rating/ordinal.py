@@ -43,18 +43,17 @@ def fit_ordinal(
     *,
     rising: ArrayLike = True,
     start: Ordinal | None = None,
-    tolerance: float = 1e-6,
+    tolerance: float = 1e-4,
 ) -> Ordinal:
     """Minimise the mean log loss plus penalty · weight² / 2 by Newton steps that respect the signs.
 
-    `inputs` is (inputs, rows), and `rank` numbers the classes from 0 with none left out. Weights marked `rising`
-    stay at zero or above.
+    `inputs` is (inputs, rows) with means near 0, and `rank` numbers the classes from 0 with none left out.
+    Weights marked `rising` stay at zero or above.
     """
     from scipy.optimize import nnls
 
     width, cut_count = len(inputs), int(rank.max())
-    share = np.cumsum(np.bincount(rank))[:-1] / len(rank)
-    current = np.concatenate(start or (np.zeros(width), np.log(share / (1 - share))))
+    current = np.concatenate(start or _first_guess(inputs, rank, penalty, rising))
     ridge, lowest = np.zeros(len(current)), np.full(len(current), _UNBOUNDED)
     ridge[:width], lowest[:width] = penalty, np.where(rising, 0.0, _UNBOUNDED)
     likelihood = _Likelihood(inputs, rank, cut_count, ridge)
@@ -79,6 +78,17 @@ def fit_ordinal(
         if gain < tolerance:
             break
     return Ordinal(current[:width], current[width:])
+
+
+def _first_guess(inputs: NDArray[Any], rank: NDArray[np.intp], penalty: ArrayLike, rising: ArrayLike) -> Ordinal:
+    """Least squares on the ranks, as sharp as its errors allow, which saves about half of the Newton steps."""
+    centred = rank - rank.mean()
+    products = inputs @ inputs.T + np.diag(len(rank) * np.add(penalty, np.full(len(inputs), 1e-6)))
+    weights = np.linalg.solve(products, inputs @ centred)
+    weights = np.where(rising, weights.clip(0), weights)
+    score = weights @ inputs
+    sharpness = 1 / max(np.var(centred - score) - 1 / 12, 0.02)  # whole-numbered ranks alone err by 1/12
+    return Ordinal(sharpness * weights, sharpness * (np.arange(rank.max()) + 0.5 - rank.mean()))
 
 
 class _Likelihood:

@@ -45,6 +45,12 @@ class RaffiaClassifier(ClassifierMixin, BaseEstimator):
     [5]
     """
 
+    classes_: NDArray[Any]
+    order_: NDArray[np.intp]  # the positions in `classes_`, from least to most dangerous
+    theta_: NDArray[np.float64]
+    cuts_: NDArray[np.float64]
+    limits_: NDArray[np.float64]  # the scores at which `predict` moves up a class
+
     def __init__(
         self,
         *,

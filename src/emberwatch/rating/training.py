@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from emberwatch.errors import InputError
 from emberwatch.rating.climate import fit_local_limits
@@ -56,7 +57,8 @@ def train_rating(
     examples = gather_examples(
         records, label, classes, indices=[term.column for term in by_index], factors=parsed, memory=method == "auto"
     )
-    return _fit_model(examples, label, method, by_index, parsed)
+    with threadpool_limits(1):  # the matrices are too small to gain from threads, which stall on a busy machine
+        return _fit_model(examples, label, method, by_index, parsed)
 
 
 def _check_choices(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emberwatch.compiled import kernel
-from emberwatch.indices.canadian import CANOPY_MM, DAILY_RATE, HOURLY_RATE_2025, aired, wetted
+from emberwatch.indices.canadian import DAILY_RATE, HOURLY_RATE_2025, aired, wetted
 from emberwatch.indices.elementary import exp, formula
 from emberwatch.indices.sun import estimated_sunlight_kw, solar_day
 from emberwatch.site import Station
@@ -25,7 +25,7 @@ QUANTITIES = ("rain", "humidity", "vpd", "sun")
 HALF_LIVES_H = (1, 3, 8, 24, 72, 168, 480, 1440)
 # Water missing from three soils, after Keetch and Byram (1968), but dried by the vapour-pressure deficit.
 SOILS = ("slow_drought_mm", "drought_mm", "quick_drought_mm")
-# For each soil, the share of its start value that still shows in it: 1 at first, unless start codes were given.
+# For each soil, how much drier it may be for weather that was not seen: 1 at first, unless start codes were given.
 DOUBTS = tuple(soil.replace("_mm", "_doubt") for soil in SOILS)
 START_DROUGHT_MM = 25.4
 # The moisture of two fuels that follow the FFMC's equations.
@@ -33,7 +33,9 @@ FUELS = ("litter_moisture_pct", "branch_moisture_pct")
 
 _SOIL_DRYING = np.array([1, 2, 4]) * 0.00375 / 24  # the share of the remaining water lost in an hour, for each kPa
 _SOIL_WATER_MM, _INTERCEPTED_MM = 203.2, 5.0
+_DROUGHT_VPD_KPA = 2.0
 _FUEL_SPEED = np.array([1.0, 0.15])
+_DAILY_LOSS_MM = 0.5  # of a day's rain, this much never reaches them
 _KEPT = 0.5 ** (np.array([[1.0], [24.0]]) / HALF_LIVES_H)  # by a step of an hour, and of a day
 
 # Positions in a station's state. Each mean is a sum over the sum of its weights, so it needs no start value.
@@ -42,7 +44,7 @@ _WEIGHTS = _QUANTITIES * _LIVES
 _SOILS = _WEIGHTS + _LIVES
 _DRIEST = _SOILS + len(SOILS)  # the same soils, had they started bone dry
 _FUELS = _DRIEST + len(SOILS)
-_CANOPY, _DRY_HOURS = _FUELS + len(FUELS), _FUELS + len(FUELS) + 1
+_CANOPY, _DRY_HOURS, _CLOCK_H, _PARTS = range(_FUELS + len(FUELS), _FUELS + len(FUELS) + 4)
 
 
 def mean_column(quantity: str, half_life_h: int) -> str:
@@ -61,7 +63,7 @@ class Memory:
 
     def start(self, stations: Sequence[Station]) -> Floats:
         """Give each station two rows: before its last closed step, and after it."""
-        state = np.zeros((len(stations), 2, _DRY_HOURS + 1))
+        state = np.zeros((len(stations), 2, _PARTS))
         state[..., _SOILS:_DRIEST], state[..., _DRIEST:_FUELS] = START_DROUGHT_MM, _SOIL_WATER_MM
         state[..., _FUELS:_CANOPY] = 16.0  # an FFMC of about 85
         for rows, station in zip(state, stations, strict=True):
@@ -88,6 +90,7 @@ def _advance(
         share = 1.0 if closed else fraction[step]
         for part in range(len(now)):
             now[part] = (1.0 - share) * state[station, 0, part] + share * state[station, 1, part]
+        now[_CLOCK_H] = state[station, 1, _CLOCK_H]
 
         temperature_c, humidity_pct, rain_mm = weather[step, 0], weather[step, 1], weather[step, 3]
         hours = 24.0 if daily else 1.0
@@ -95,6 +98,7 @@ def _advance(
         sun_kw = estimated_sunlight_kw(_sine_of_sun(place, time_us[step]), temperature_c, humidity_pct)
         latest[0], latest[1], latest[2], latest[3] = rain_mm / hours, humidity_pct, vpd_kpa, sun_kw
         _update_means(now, latest, daily, values[step])
+        _allow_for_gap(now, time_us[step] / HOUR_US)
         _update_soils(now, rain_mm, vpd_kpa, hours, values[step])
         _update_fuels(now, weather[step], daily, values[step])
         values[step, -2], values[step, -1] = vpd_kpa, sun_kw
@@ -126,6 +130,17 @@ def _update_means(now: Floats, latest: Floats, daily: int, shown: Floats) -> Non
 
 
 @formula
+def _allow_for_gap(now: Floats, clock_h: float) -> None:
+    """The steps skip most of a long gap, which may have been a drought. That renews the doubt."""
+    skipped_h = clock_h - now[_CLOCK_H]
+    if skipped_h > 72.0 and now[_CLOCK_H] != 0.0:
+        for soil in range(len(_SOIL_DRYING)):
+            kept = exp(-_SOIL_DRYING[soil] * _DROUGHT_VPD_KPA * skipped_h)
+            now[_DRIEST + soil] = _SOIL_WATER_MM - kept * (_SOIL_WATER_MM - now[_DRIEST + soil])
+    now[_CLOCK_H] = clock_h
+
+
+@formula
 def _update_soils(now: Floats, rain_mm: float, vpd_kpa: float, hours: float, shown: Floats) -> None:
     now[_DRY_HOURS] = 0.0 if rain_mm > 0.0 else now[_DRY_HOURS] + hours
     held_mm = min(rain_mm, _INTERCEPTED_MM - now[_CANOPY])
@@ -145,7 +160,7 @@ def _update_fuels(now: Floats, weather: Floats, daily: int, shown: Floats) -> No
     temperature_c, humidity_pct = min(weather[0], 45.0), max(weather[1], 5.0)
     for fuel in range(len(_FUEL_SPEED)):
         speed = _FUEL_SPEED[fuel]
-        after_rain = wetted(now[_FUELS + fuel], (weather[3] - CANOPY_MM * daily) * math.sqrt(speed))
+        after_rain = wetted(now[_FUELS + fuel], (weather[3] - _DAILY_LOSS_MM * daily) * math.sqrt(speed))
         rate = speed * (DAILY_RATE if daily else HOURLY_RATE_2025)
         now[_FUELS + fuel] = aired(after_rain, temperature_c, humidity_pct, weather[2], rate)
         # Heat and wind also hasten the uptake of water from humid air, so that uptake shows one step late.

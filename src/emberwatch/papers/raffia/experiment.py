@@ -143,13 +143,13 @@ def _run_split(samples: Iterator[tuple[Examples, Examples]], terms: Sequence[Ter
             judged, sizes = test, {"train_rows": len(train), "test_rows": len(test)}
             for name in ("raffia-published", "raffia"):  # imports and compilation are not training time
                 models[name].fit(values, train.labels)
-        for name, model in (models | ({"local": None} if run < _LOCAL_RUNS else {})).items():
+        for name in [*models, "local"] if run < _LOCAL_RUNS else models:
             start = time.process_time()
             if name == "local":
                 scorecard = fit_local(train, [*terms, *remembered_terms(daily=train.daily)]).scorecard
                 train_s, rating = time.process_time() - start, scorecard.classify(test.features)
             else:
-                model.fit(values, train.labels)
+                model = models[name].fit(values, train.labels)
                 train_s, rating = time.process_time() - start, model.predict(test_values)
             scores[name].append(_Score(*precision_and_rmse(test.labels, rating), train_s))
             first_ratings.setdefault(name, rating)
