@@ -93,6 +93,7 @@ def with_units(weather, name, units, scale=1.0):
         (lambda weather: with_units(weather, "hurs", {"units": "%"}, 0.01), "fraction"),
         (lambda weather: with_units(weather, "hurs", {"units": "1"}), "outside 0 to 100"),
         (lambda weather: weather.assign(tas=weather.tas.where(weather.time != weather.time[-1], 1e20)), "_FillValue"),
+        (lambda weather: weather.assign(pr=weather.pr.copy(data=weather.pr.cumsum("time"))), "running total"),
         (lambda weather: weather.drop_isel(time=5), "from 2021-04-05T00:00:00 to 2021-04-07"),
         (lambda weather: weather.isel(time=[0, 1, 1, 2]), "exactly one hour or one day"),
         (lambda weather: weather.isel(time=slice(None, None, -1)), "exactly one hour or one day"),

@@ -49,6 +49,7 @@ def test_any_order_of_dimensions_and_any_layout_of_cells():
     shuffled = weather.transpose("lon", "time", "lat").assign(pr=weather.pr.transpose("lat", "lon", "time"))
     assert fire_weather_index(shuffled).fwi.dims == ("lon", "time", "lat")
     assert_same(fire_weather_index(shuffled), expected)
+    assert_same(fire_weather_index(weather.isel(time=0)), expected.isel(time=[0]))
     assert_same(fire_weather_index(weather.isel(lat=0, lon=1)), expected.isel(lat=0, lon=1))
     assert_same(fire_weather_index(weather.assign(tas=weather.tas.expand_dims(member=2))).isel(member=1), expected)
     network = weather.stack(station=("lat", "lon")).reset_index("station").rename(time="valid_time")

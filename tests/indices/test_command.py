@@ -67,11 +67,13 @@ def test_the_daily_summary_matches_cffdrs_ng(data, indices):
     expected = reference(data, "cffdrs_ng/PRF2007_standard_daily_summaries")
     expected = expected.rename({"peak_hr": "peak_hour", "duration": "burning_hours", "ws_smooth": "wind_smooth_kmh"})
     assert found["time"].to_list() == expected["time"].to_list()
-    assert_close(found, expected, (set(found.columns) & set(expected.columns)) - {"time", "gsi_smooth"}, 1e-4)
-    # The peer works this one out from moisture that it has rounded to four decimals.
-    assert_close(found, expected, ["gsi_smooth"], 1e-4, rtol=1e-5)
+    smoothed = ["isi_smooth", "gsi_smooth"]
+    assert_close(found, expected, (set(found.columns) & set(expected.columns)) - {"time", *smoothed}, 1e-4)
+    # The peer works these out from values that it has rounded to four decimals.
+    assert_close(found, expected, smoothed, 1e-4, rtol=1e-5)
     for event in ("sunrise", "sunset"):
-        assert [f"{int(hour):02}:{int(hour * 60 % 60):02}" for hour in found[f"{event}_h"]] == expected[event].to_list()
+        clock = [f"{int(hour):02}:{int(hour * 60 % 60):02}" for hour in found[f"{event}_h"].round(4)]
+        assert clock == expected[event].to_list()
 
 
 def test_the_other_references(data, indices):

@@ -76,6 +76,9 @@ def make_plan(
         station = Station(timezone=timezone, start_codes=start_codes, indices=settings or IndexSettings())
     except ValidationError as error:
         raise InputError(f"{error.errors()[0]['msg'].removeprefix('Value error, ')}.") from None
+    if "time" in dataset.coords and dataset.variables["time"].ndim == 0:
+        fixed = [name for name in ("lat", "lon", *Ground._fields) if name in dataset]
+        dataset = dataset.set_coords(fixed).expand_dims("time")
     axis, ended = find_time_axis(dataset), end_of(previous)
     if ended is not None:
         axis = axis._replace(step_hours=axis.step_hours or ended[1])
@@ -186,6 +189,9 @@ def _dates(jobs: Sequence[Job], axis: TimeAxis) -> tuple[xr.Variable, slice]:
 def _notes(work: Work) -> list[str]:
     run = work.job.run
     notes = run.notes(work.job.ground)
+    starts_from = work.job.ground.start_dc if run.system.warm_up_days is None else work.job.ground.start_kbdi_mm
+    if work.state is None and run.system.carry is not None and np.isnan(starts_from).all():
+        notes.append(f"{run.system.name} starts from wet fuel and soil, so its first weeks may read too low.")
     if not run.hourly and "time: mean" in str(work.variables[0].attrs.get("cell_methods")):
         notes.append(f"Daily means stand in for the afternoon's weather, so {run.system.name} understates the danger.")
     return notes

@@ -84,7 +84,7 @@ class Finder:
 
     def sources(self, run: Run) -> dict[str, Source]:
         """Give what a run reads, by column."""
-        sources = {}
+        sources: dict[str, Source] = {}
         for column in run.reads:
             role = _ROLE_OF[column]
             if run.hourly and role == "tasmax":
@@ -122,12 +122,22 @@ def to_weather(sources: Mapping[str, Source], pieces: Mapping[str, NDArray[Any]]
         label = f'"{name}", read as {unit},'
         fix = f"If its unit is another, add --unit {name}=UNIT (1 for a fraction). Missing values need a _FillValue."
         weather[column] = within_range(column, values, label=label, fix=fix)
+    if "rain_mm" in weather and _is_running_total(weather["rain_mm"]):
+        fix = "Take its differences along time, so that each step holds its own rain."
+        raise InputError(f'"{sources["rain_mm"].name}" hardly ever falls, so it looks like a running total.', fix=fix)
     if "east_kmh" in weather:
         weather["wind_kmh"] = np.sqrt(weather.pop("east_kmh") ** 2 + weather.pop("north_kmh") ** 2)
     if "dew_point_c" in weather:
         log_humidity = _magnus(weather.pop("dew_point_c")) - _magnus(weather["temperature_c"])
         weather["humidity_pct"] = 100 * np.exp(np.minimum(log_humidity, 0))
     return weather
+
+
+def _is_running_total(rain_mm: Floats) -> bool:
+    """Forecast models count from their start or from midnight. Read as each step's rain, that would hide all danger."""
+    change = np.diff(rain_mm[:96, :: -(-rain_mm.shape[1] // 64)], axis=0)
+    rises, falls = ((sign * change > 0.01).any(axis=1).sum() for sign in (1, -1))
+    return bool(rises >= 12 and rises >= 8 * falls)
 
 
 def _magnus(temperature_c: Floats) -> Floats:

@@ -15,13 +15,12 @@ from emberwatch.indices.canadian import (
     NO_GALE,
     SCALE_1985,
     buildup,
-    fuel_effect,
-    log_intensity,
+    intensity,
     moisture_of,
     severity,
     spread_index,
 )
-from emberwatch.indices.elementary import exp, log
+from emberwatch.indices.elementary import overlap_cells
 from emberwatch.indices.system import Column, Floats, Values, floats
 
 CODE_COLUMNS = (
@@ -99,15 +98,9 @@ def _buildups(bui: Floats, dmc: Floats, dc: Floats) -> None:
 
 @kernel
 def _intensities(fwi: Floats, isi: Floats, bui: Floats) -> None:
-    # `intensity` in short loops, which let the processor overlap more cells.
     for at in range(len(fwi)):
-        fwi[at] = 0.1 * isi[at] * fuel_effect(bui[at])
-    for at in range(len(fwi)):
-        fwi[at] = log(fwi[at])
-    for at in range(len(fwi)):
-        fwi[at] = log_intensity(fwi[at])
-    for at in range(len(fwi)):
-        fwi[at] = exp(fwi[at])
+        fwi[at] = intensity(isi[at], bui[at])
+        overlap_cells()
 
 
 @kernel

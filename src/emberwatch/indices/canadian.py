@@ -17,8 +17,6 @@ DAILY_RATE = 0.581
 HOURLY_RATE_1977 = 0.0579
 HOURLY_RATE_2025 = 0.1158
 
-CANOPY_MM = 0.5  # the rain that never reaches fine fuel
-
 _LN10 = math.log(10)
 
 
@@ -87,6 +85,14 @@ def wetted_dc(dc: float, net_rain_mm: float) -> float:
 
 
 @formula
+def next_daily_ffmc(
+    ffmc: float, temperature_c: float, humidity_pct: float, wind_kmh: float, rain_mm: float, scale: float
+) -> float:
+    moisture_pct = wetted(moisture_of(ffmc, scale), rain_mm - 0.5)
+    return code_of(aired(moisture_pct, temperature_c, humidity_pct, wind_kmh, DAILY_RATE), scale)
+
+
+@formula
 def next_daily_dmc(dmc: float, temperature_c: float, humidity_pct: float, rain_mm: float, day_length: float) -> float:
     if rain_mm > 1.5:  # eq. 11-15
         dmc = max(43.43 * (5.6348 - log(280.0 * exp(-0.023 * dmc) + duff_gain(dmc, 0.92 * rain_mm - 1.27))), 0.0)
@@ -123,7 +129,7 @@ def next_hour(
     dry_hours = 0.0 if rain_mm >= 0.05 or event_mm == 0.0 else dry_hours + 1.0
     if dry_hours >= 5.0:
         event_mm = dry_hours = 0.0
-    fine_mm = through_canopy(event_mm, rain_mm, CANOPY_MM, CANOPY_MM, 1.0)
+    fine_mm = through_canopy(event_mm, rain_mm, 0.5, 0.5, 1.0)
     duff_mm = through_canopy(event_mm, rain_mm, 1.5, 1.27, 0.92)
     deep_mm = through_canopy(event_mm, rain_mm, 2.8, 1.27, 0.83)
     moisture_pct = aired(wetted(moisture_pct, fine_mm), temperature_c, humidity_pct, wind_kmh, HOURLY_RATE_2025)
@@ -157,23 +163,12 @@ def buildup(dmc: float, dc: float) -> float:
 
 
 @formula
-def fuel_effect(bui: float) -> float:
-    """Eq. 28."""
+def intensity(isi: float, bui: float) -> float:
+    """The FWI (eq. 28-30)."""
     deep = bui > 80.0
     growth = exp(-0.023 * bui if deep else 0.809 * log(bui))
-    return 1000.0 / (25.0 + 108.64 * growth) if deep else 0.626 * growth + 2.0
-
-
-@formula
-def log_intensity(log_b: float) -> float:
-    """The logarithm of the FWI, from that of B = 0.1 ISI f(D) (eq. 29-30)."""
-    return 2.72 * power(0.434 * log_b, 0.647) if log_b > 0.0 else log_b
-
-
-@formula
-def intensity(isi: float, bui: float) -> float:
-    """The FWI."""
-    return exp(log_intensity(log(0.1 * isi * fuel_effect(bui))))
+    b = 0.1 * isi * (1000.0 / (25.0 + 108.64 * growth) if deep else 0.626 * growth + 2.0)
+    return exp(2.72 * power(0.434 * log(b), 0.647)) if b > 1.0 else b
 
 
 @formula

@@ -6,7 +6,18 @@ from numpy.typing import ArrayLike
 from emberwatch.compiled import kernel
 from emberwatch.indices.canadian import HOURLY_RATE_1977, SCALE_EXACT, aired, code_of, moisture_of, wetted
 from emberwatch.indices.fwi import start_codes
-from emberwatch.indices.system import FOUR_INPUTS, Column, Floats, Ground, System, Values, Weather, floats
+from emberwatch.indices.system import (
+    Column,
+    Floats,
+    FourInputs,
+    Ground,
+    System,
+    Values,
+    Weather,
+    floats,
+    four_inputs,
+    inputs_at,
+)
 from emberwatch.site import IndexSettings
 
 
@@ -21,31 +32,23 @@ def next_hourly_ffmc(
 ) -> Floats:
     """Take one step, which may be shorter or longer than an hour. `compute("hffmc", ...)` runs a whole series."""
     arrays = np.broadcast_arrays(ffmc, temperature_c, humidity_pct, wind_kmh, rain_mm)
-    state, *weather = np.array(arrays, float).reshape(len(arrays), 1, -1)
+    state, air, damp, wind, rain = np.array(arrays, float).reshape(len(arrays), 1, -1)
     after = np.empty_like(state)
-    _advance(state, *weather, float(step_hours), after)
+    _advance(state, (air, damp, wind, rain), float(step_hours), after)
     return after.reshape(arrays[0].shape)
 
 
 def _carry(state: Floats, weather: Weather, ground: Ground, settings: IndexSettings) -> Values:
     ffmc = np.empty_like(weather["rain_mm"])
-    _advance(state, *(weather[name] for name in FOUR_INPUTS), 1.0, ffmc)
+    _advance(state, four_inputs(weather), 1.0, ffmc)
     return {"hffmc": ffmc}
 
 
 @kernel
-def _advance(
-    state: Floats, temperature_c: Floats, humidity_pct: Floats, wind_kmh: Floats, rain_mm: Floats,
-    step_hours: float, ffmc: Floats,
-) -> None:  # fmt: skip
+def _advance(state: Floats, inputs: FourInputs, step_hours: float, ffmc: Floats) -> None:
     for step in range(len(ffmc)):
         for cell in range(ffmc.shape[1]):
-            air, damp, wind, rain = (
-                temperature_c[step, cell],
-                humidity_pct[step, cell],
-                wind_kmh[step, cell],
-                rain_mm[step, cell],
-            )
+            air, damp, wind, rain = inputs_at(inputs, step, cell)
             ffmc[step, cell] = np.nan
             if not np.isnan(air + damp + wind + rain + state[0, cell]):
                 moisture = wetted(moisture_of(state[0, cell], SCALE_EXACT), rain)

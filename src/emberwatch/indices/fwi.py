@@ -6,18 +6,9 @@ import numpy as np
 
 from emberwatch.compiled import kernel
 from emberwatch.indices.behaviour import CODE_COLUMNS, with_behaviour
-from emberwatch.indices.canadian import (
-    CANOPY_MM,
-    DAILY_RATE,
-    NO_GALE,
-    aired,
-    code_of,
-    moisture_of,
-    next_daily_dc,
-    next_daily_dmc,
-    wetted,
-)
+from emberwatch.indices.canadian import NO_GALE, next_daily_dc, next_daily_dmc, next_daily_ffmc
 from emberwatch.indices.day_length import CONVENTIONS, month_of
+from emberwatch.indices.elementary import overlap_cells
 from emberwatch.indices.season import follow_season, overwintered_dc, start_season
 from emberwatch.indices.system import DAY_US, FOUR_INPUTS, Floats, Ground, Integers, System, Values, Weather, or_default
 from emberwatch.site import IndexSettings, StartCodes
@@ -73,32 +64,29 @@ def _advance(
     temperature_c: Floats, humidity_pct: Floats, wind_kmh: Floats, rain_mm: Floats,
     ffmc: Floats, dmc: Floats, dc: Floats,
 ) -> None:  # fmt: skip
-    # Cells are the inner loops, which the compiler vectorises. Short loops let the processor overlap more cells.
+    # Cells are the inner loops, which the compiler vectorises. It would not if one loop used all the arrays.
     cells = state.shape[1]
     for day in range(len(month)):
         at = month[day] - 1
         for cell in range(cells):
-            ffmc[day, cell] = wetted(moisture_of(state[0, cell], scale), rain_mm[day, cell] - CANOPY_MM)
-        for cell in range(cells):
-            moisture_pct, air, damp, wind = (
-                ffmc[day, cell],
-                temperature_c[day, cell],
-                humidity_pct[day, cell],
-                wind_kmh[day, cell],
-            )
-            code = code_of(aired(moisture_pct, air, damp, wind, DAILY_RATE), scale)
-            known = not np.isnan(air + damp + wind + rain_mm[day, cell])
+            air, damp = temperature_c[day, cell], humidity_pct[day, cell]
+            wind, rain = wind_kmh[day, cell], rain_mm[day, cell]
+            code = next_daily_ffmc(state[0, cell], air, damp, wind, rain, scale)
+            known = not np.isnan(air + damp + wind + rain)
             ffmc[day, cell], state[0, cell] = code if known else np.nan, code if known else state[0, cell]
+            overlap_cells()
         for cell in range(cells):
             air, damp, rain = temperature_c[day, cell], humidity_pct[day, cell], rain_mm[day, cell]
             code = next_daily_dmc(state[1, cell], air, damp, rain, day_length[at, cell])
             known = not np.isnan(air + damp + rain)
             dmc[day, cell], state[1, cell] = code if known else np.nan, code if known else state[1, cell]
+            overlap_cells()
         for cell in range(cells):
             air, rain = temperature_c[day, cell], rain_mm[day, cell]
             code = next_daily_dc(state[2, cell], air, rain, day_factor[at, cell])
             known = not np.isnan(air + rain)
             dc[day, cell], state[2, cell] = code if known else np.nan, code if known else state[2, cell]
+            overlap_cells()
 
 
 FWI = System(

@@ -12,16 +12,18 @@ from emberwatch.indices.grass import STANDING_RAIN_SHARE, USUAL_LOAD_T_HA, grass
 from emberwatch.indices.sun import estimated_sunlight_kw, is_daytime, solar_day
 from emberwatch.indices.system import (
     DAY_US,
-    FOUR_INPUTS,
     HOUR_US,
     Column,
     Floats,
+    FourInputs,
     Ground,
     Integers,
     System,
     Values,
     Weather,
     floats,
+    four_inputs,
+    inputs_at,
     or_default,
 )
 from emberwatch.site import IndexSettings
@@ -41,8 +43,7 @@ def _carry(state: Floats, weather: Weather, ground: Ground, settings: IndexSetti
     load_t_ha = or_default(ground.grass_load_t_ha, USUAL_LOAD_T_HA)
     places = floats([ground.latitude, ground.longitude, ground.utc_offset_h, load_t_ha])
     carried, suns = np.empty((len(_CARRIED), *rain_mm.shape)), np.full((5, state.shape[1]), np.nan)
-    inputs = (weather[name] for name in FOUR_INPUTS)
-    _advance(state, places, suns, weather["time_us"][:, 0].copy(), *inputs, solar_wm2, carried)
+    _advance(state, places, suns, weather["time_us"][:, 0].copy(), four_inputs(weather), solar_wm2, carried)
     return dict(zip(_CARRIED, carried, strict=True))
 
 
@@ -53,20 +54,15 @@ def _show(weather: Weather, ground: Ground) -> Values:
 
 @kernel
 def _advance(
-    state: Floats, places: Floats, suns: Floats, time_us: Integers,
-    temperature_c: Floats, humidity_pct: Floats, wind_kmh: Floats, rain_mm: Floats, solar_wm2: Floats, carried: Floats,
-) -> None:  # fmt: skip
+    state: Floats, places: Floats, suns: Floats, time_us: Integers, inputs: FourInputs, solar_wm2: Floats, out: Floats
+) -> None:
+    """`suns` keeps each cell's day, solar noon, half day, and the steady and swinging parts of the sun's height."""
     for step in range(len(time_us)):
         for cell in range(state.shape[1]):
-            air, damp, wind, rain = (
-                temperature_c[step, cell],
-                humidity_pct[step, cell],
-                wind_kmh[step, cell],
-                rain_mm[step, cell],
-            )
+            air, damp, wind, rain = inputs_at(inputs, step, cell)
             if np.isnan(air + damp + wind + rain):
-                for part in range(len(carried)):
-                    carried[part, step, cell] = np.nan
+                for part in range(len(out)):
+                    out[part, step, cell] = np.nan
                 continue
             latitude, offset_h = places[0, cell], places[2, cell]
             local_us = time_us[step] + int(offset_h * HOUR_US)
@@ -90,7 +86,7 @@ def _advance(
             standing = next_grass_moisture(state[6, cell], air, damp, wind, STANDING_RAIN_SHARE * soaking_pct, 0.0)
             state[5, cell], state[6, cell] = matted, standing
             for part, value in enumerate((code_of(after[0], SCALE_EXACT), after[1], after[2], matted, standing)):
-                carried[part, step, cell] = value
+                out[part, step, cell] = value
 
 
 FWI_HOURLY = System(

@@ -10,7 +10,7 @@ from emberwatch.site import IndexSettings
 
 _DAYS = 20
 _EVENT_MM = 2.0
-_AGE_WEIGHTS = np.arange(_DAYS, 0, -1) ** 1.3  # oldest first; today is one day old
+_AGE_WEIGHTS = floats(np.arange(_DAYS, 0, -1) ** 1.3)  # oldest first; today is one day old
 
 
 def forest_danger_index(

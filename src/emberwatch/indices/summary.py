@@ -1,9 +1,8 @@
 """FWI2025's daily summary: the values at the day's peak, and how long it could burn."""
 
-from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from emberwatch.indices.behaviour import initial_spread_index
 from emberwatch.indices.canadian import HOURLY_GALE_KMH, SCALE_EXACT
@@ -16,7 +15,7 @@ _FEWEST_HOURS = 13
 _DRY_FFMC, _BURNING_ISI = 85.0, 5.0
 
 
-def summarise_days(hours: Weather, ground: Ground) -> tuple[Integers, Mapping[str, NDArray[np.generic]]]:
+def summarise_days(hours: Weather, ground: Ground) -> tuple[Integers, dict[str, Any]]:
     """Summarise one station's "fwi-hourly" steps, given as flat arrays. Gives the peaks' rows and further columns.
 
     A day runs from 05:00, and needs thirteen hours. Its peak is the highest ISI under smoothed wind or, if the FFMC

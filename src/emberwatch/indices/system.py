@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from emberwatch.indices.elementary import formula
 from emberwatch.site import IndexSettings, Station
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Values = dict[str, Floats]
+FourInputs = tuple[Floats, Floats, Floats, Floats]
 Weather = Mapping[str, NDArray[Any]]
 
 HOUR_US = 3_600_000_000
@@ -94,10 +96,19 @@ def facts_of(stations: Sequence[Station]) -> Floats:
     return np.array(rows, float).reshape(-1, len(Ground._fields)).T.copy()
 
 
+def four_inputs(weather: Weather) -> FourInputs:
+    return weather["temperature_c"], weather["humidity_pct"], weather["wind_kmh"], weather["rain_mm"]
+
+
+@formula
+def inputs_at(inputs: FourInputs, step: int, cell: int) -> tuple[float, float, float, float]:
+    return inputs[0][step, cell], inputs[1][step, cell], inputs[2][step, cell], inputs[3][step, cell]
+
+
 def or_default(values: Floats, default: ArrayLike) -> Floats:
     return np.where(np.isnan(values), default, values)
 
 
-def floats(values: ArrayLike) -> Floats:
+def floats(values: ArrayLike | None) -> Floats:
     """Give the one kind of array that kernels are compiled for, copying only if need be."""
-    return np.require(values, np.float64, "CWE")
+    return np.require(np.asarray(values, np.float64), requirements=("C", "W"))

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from emberwatch.indices.registry import find_systems
-from emberwatch.readers import StationRecord, read_stations
+from emberwatch.rating.rate import as_records
 from emberwatch.site import Site, Station
 from emberwatch.variables import BY_COLUMN
 from emberwatch.weather.frames import to_time_us
@@ -31,9 +31,7 @@ def index_table(
     """
     named = {"max_temperature_c": max_temperature, "snow_depth_cm": snow_depth}
     further = {name: column for name, column in named.items() if column}
-    records = source if isinstance(source, list | tuple) else [source]
-    if not (records and isinstance(records[0], StationRecord)):
-        records = read_stations(source, station, keep=list(further.values()), needs=needs_of(systems))
+    records = as_records(source, station, keep=list(further.values()), needs=needs_of(systems))
     tables, notes = [], []
     for record in records:
         readings = record.readings.with_columns(**further)

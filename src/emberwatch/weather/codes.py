@@ -8,21 +8,18 @@ from numpy.typing import NDArray
 
 from emberwatch.compiled import kernel
 from emberwatch.indices.canadian import (
-    CANOPY_MM,
-    DAILY_RATE,
     HOURLY_GALE_KMH,
     NO_GALE,
     SCALE_EXACT,
-    aired,
     buildup,
     code_of,
     intensity,
     moisture_of,
     next_daily_dc,
     next_daily_dmc,
+    next_daily_ffmc,
     next_hour,
     spread_index,
-    wetted,
 )
 from emberwatch.indices.day_length import CONVENTIONS, month_of
 from emberwatch.indices.sun import is_daytime, solar_day
@@ -131,8 +128,7 @@ def _advance_days(
             before[part] = after[part]
         temperature_c, humidity_pct = weather[row, 0], weather[row, 1]
         wind_kmh, rain_mm = weather[row, 2], weather[row, 3]
-        moisture_pct = wetted(moisture_of(before[0], scale), rain_mm - CANOPY_MM)
-        ffmc = code_of(aired(moisture_pct, temperature_c, humidity_pct, wind_kmh, DAILY_RATE), scale)
+        ffmc = next_daily_ffmc(before[0], temperature_c, humidity_pct, wind_kmh, rain_mm, scale)
         dmc = next_daily_dmc(before[1], temperature_c, humidity_pct, rain_mm, day_length[step])
         dc = next_daily_dc(before[2], temperature_c, rain_mm, day_factor[step])
         if closed:

@@ -1,7 +1,7 @@
 """One station's readings as a table of indices, each row marked with how far it can be trusted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,9 +14,9 @@ from emberwatch.indices.run import Run
 from emberwatch.indices.summary import summarise_days
 from emberwatch.indices.system import FOUR_INPUTS, Floats, Ground, Integers, System, facts_of
 from emberwatch.site import Station
-from emberwatch.variables import COLUMNS, VARIABLES
+from emberwatch.variables import COLUMNS
 from emberwatch.weather.checks import Checked, Checks
-from emberwatch.weather.flags import CONFLICT, ESTIMATED, FILLED, HELD, OBSERVED, STATE_NAMES, UNKNOWN, WARMING_UP
+from emberwatch.weather.flags import CONFLICT, ESTIMATED, FILLED, OBSERVED, STATE_NAMES, UNKNOWN, WARMING_UP
 from emberwatch.weather.frames import to_readings
 from emberwatch.weather.hours import Hours, places_of
 from emberwatch.weather.merge import merge
@@ -77,7 +77,6 @@ def _closed_series(frame: pl.DataFrame, station: Station) -> _Series:
     # Hours need only the clock, and some indices need no location.
     places = places_of([station.model_copy(update={"latitude": 0, "longitude": 0})])
     checked = checks.advance(checks.start([station]), readings)
-    _restore_confirmed_jumps(readings, checked)
     steps, warming = hours.advance(hours.start([station]), places, readings, checked)
     if not (is_closed := steps.fraction == 0).all():
         steps = Steps._make(column[is_closed] for column in steps)
@@ -93,15 +92,6 @@ def _closed_series(frame: pl.DataFrame, station: Station) -> _Series:
         trust=_trust(readings, checked, steps.time_us, latest),
         warming=warming[latest],
     )
-
-
-def _restore_confirmed_jumps(readings: Readings, checked: Checked) -> None:
-    """A live rating holds a jump toward safety back. Here the next reading is at hand, and may show that it was real."""
-    row, column = np.nonzero(checked.flags[:-1, :RAIN] == HELD)
-    jumped, held, following = readings.values[row, column], checked.values[row, column], checked.values[row + 1, column]
-    lowest, highest = np.array([(variable.lowest, variable.highest) for variable in VARIABLES])[column].T
-    is_real = np.abs(following - jumped) < np.abs(following - held)
-    checked.values[row, column] = np.where(is_real, np.clip(jumped, lowest, highest), held)
 
 
 def _trust(readings: Readings, checked: Checked, step_us: Integers, latest: Integers) -> dict[str, NDArray[np.int8]]:
@@ -133,7 +123,7 @@ def _evaluate(run: Run, series: _Series, names: Sequence[str]) -> tuple[Integers
     if system.carry is not None:
         warming = series.warming[due]
         if system.warm_up_days is not None:
-            warming = steps.time_us[due] < steps.time_us[0] + system.warm_up_days(series.ground) * DAY_US
+            warming |= steps.time_us[due] < steps.time_us[0] + system.warm_up_days(series.ground) * DAY_US
         state[warming & (state == OBSERVED)] = WARMING_UP
     if series.station.daily_means:
         state[state == OBSERVED] = ESTIMATED
@@ -172,7 +162,7 @@ def _summary(run: Run, series: _Series) -> pl.DataFrame:
     unknown_hours = np.cumsum(np.r_[0, state == UNKNOWN])
     first, last = np.searchsorted(time_us, days["time_us"] - series.offset_us + np.array([[5], [29]]) * HOUR_US)
     day_state = np.maximum(state[peak], unknown_hours[last] > unknown_hours[first])
-    columns = {name: values[name][peak] for name in _in_usual_order(run.system)} | days
+    columns: dict[str, Any] = {name: values[name][peak] for name in _in_usual_order(run.system)} | days
     table = pl.DataFrame({"time": _dates(columns.pop("time_us")), **columns, "state": day_state})
     return table.with_columns(pl.when(pl.col("state") != UNKNOWN).then(pl.exclude("time", "state", "^sun.*$")))
 
