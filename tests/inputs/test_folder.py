@@ -2,6 +2,7 @@ import gzip
 import os
 import random
 from contextlib import contextmanager
+from itertools import pairwise
 
 import polars as pl
 import pytest
@@ -10,7 +11,8 @@ from emberwatch import rate
 from emberwatch.service.inputs.folder import FolderWatcher
 from emberwatch.site import load_site
 from emberwatch.site.inputs import Folder
-from tests.watch.live import Live, eventually, write_site
+from tests.service.fixtures import eventually
+from tests.watch.live import Live, write_site
 
 HEADER = (
     '"TOA5","ridge","CR1000","1","OS","CPU:fire.CR1","1","Table10"\r\n'
@@ -22,10 +24,8 @@ PLAIN = "station,time,temperature_c,humidity_pct,wind_kmh,rain_mm\n"
 
 
 def rows(first, last):
-    return "".join(
-        f'"2024-08-{1 + hour // 24:02} {hour % 24:02}:00:00",{hour},{25 + hour % 5},{30 - hour % 7},0,{3 + hour % 3}.25\r\n'
-        for hour in range(first, last)
-    )
+    line = '"2024-08-{:02} {:02}:00:00",{},{},{},0,{}.25\r\n'.format
+    return "".join(line(1 + n // 24, n % 24, n, 25 + n % 5, 30 - n % 7, 3 + n % 3) for n in range(first, last))
 
 
 class Logger:
@@ -65,7 +65,7 @@ def test_a_file_cut_at_any_bytes_is_rated_like_the_whole_file(logger):
         len(text),
     ]
     with logger.watched() as live:
-        for start, end in zip(cuts, cuts[1:], strict=False):  # noqa: RUF007
+        for start, end in pairwise(cuts):
             logger.write(text[start:end])
             assert len(live.readings()) == max(text[:end].count("\n") - 4, 0)
         served = [row["fwi"] for row in live.get("stations/ridge/ratings")]
@@ -105,7 +105,7 @@ def test_an_unended_last_line_is_read_once_the_file_has_rested(logger):
 
 def test_an_unreadable_file_is_reported_once_and_blocks_no_other(logger):
     with logger.watched() as live:
-        logger.write(HEADER.replace("meters/second", "") + rows(0, 5), "a.dat")
+        logger.write(HEADER.replace("meters/second", "").replace("_ms", "") + rows(0, 5), "a.dat")
         logger.write(rows(5, 6), "a.dat")
         logger.write("not a table", "notes.docx")
         logger.write(HEADER + rows(10, 12), "b.dat")
@@ -143,9 +143,8 @@ def test_packed_files_are_read_once_they_stop_changing(logger):
 
 
 def test_the_service_watches_a_folder_that_appears_later(tmp_path):
-    with Live(
-        write_site(tmp_path, '[[folder]]\npath = "in"\npattern = "*.log"\nevery_seconds = 0.05')
-    ).running() as live:
+    folder = '[[folder]]\npath = "in"\npattern = "*.log"\nevery_seconds = 0.05'
+    with Live(write_site(tmp_path, folder, station="wind_height_m = 2")).running() as live:
         assert "not there" in eventually(lambda: live.get("rejects"))[0]["reason"]
         (tmp_path / "in" / "2024").mkdir(parents=True)
         (tmp_path / "in" / "other.dat").write_text(HEADER + rows(10, 20))

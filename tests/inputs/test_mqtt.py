@@ -13,7 +13,8 @@ from emberwatch.site import load_site
 from emberwatch.store.database import UnavailableError
 from tests.inputs.test_uplinks import things_stack
 from tests.parts import free_port, program
-from tests.watch.live import DANGEROUS, Live, eventually, reading, write_site
+from tests.service.fixtures import eventually
+from tests.watch.live import DANGEROUS, Live, reading, write_site
 from tests.watch.world import MINUTE
 
 

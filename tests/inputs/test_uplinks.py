@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from emberwatch.errors import InputError
 from emberwatch.service.inputs.messages import Messages
-from emberwatch.store.tokens import create_token
 from tests.watch.live import Live, write_site
 
 TIME = "2024-08-03T14:10:00.123456789Z"
@@ -100,7 +99,7 @@ def test_the_networks_own_examples(live, data):
 
 
 def test_a_token_for_another_station_and_a_body_that_is_no_uplink_are_refused(live):
-    limited = {"Authorization": f"Bearer {create_token(live.service.site, 'creek', 'ingest', ['creek'])}"}
+    limited = live.api.bearer("ingest", "creek")
     assert live.client.post("uplinks", json=chirpstack(DECODED), headers=limited).status_code == 403
     assert live.client.post("uplinks", content=b"\x0a\x24protobuf").status_code == 422
     assert live.readings() == []

@@ -1,32 +1,20 @@
 """A site's whole service, in this process with a clock that the test turns, or as `emberwatch serve`."""
 
-import subprocess
-import sys
-import time
 from contextlib import contextmanager
 
-import httpx
-from fastapi.testclient import TestClient
-
-from emberwatch.service.app import create_app
-from emberwatch.service.assembly import build_service
-from emberwatch.site import load_site
 from emberwatch.store.times import system_clock, to_iso
-from emberwatch.store.tokens import create_token
-from tests.parts import free_port
+from tests.service import fixtures
 from tests.watch.world import MINUTE
 
 DANGEROUS = {"temperature_c": 36, "humidity_pct": 10, "wind_kmh": 35, "rain_mm": 0}
 RAINY = {"temperature_c": 15, "humidity_pct": 90, "wind_kmh": 8, "rain_mm": 2}
 
 
-def write_site(folder, settings="", stations=("ridge",), station=""):
+def write_site(folder, settings="", stations=("ridge",), station="", **database):
     """Write a site file whose stations start in a drought, and give its path."""
-    place = 'latitude = 40.39\nlongitude = -117.63\ntimezone = "-08:00"\nstart_codes = {ffmc = 96, dmc = 150, dc = 700}'
-    height = "" if "wind_height_m" in station else "wind_height_m = 10"
-    tables = [f'[[station]]\nid = "{name}"\n{place}\n{height}\n{station}\n' for name in stations]
-    (folder / "site.toml").write_text("".join(tables) + settings, encoding="utf-8")
-    return folder / "site.toml"
+    drought = "start_codes = {ffmc = 96, dmc = 150, dc = 700}"
+    tables = [fixtures.station_table(name, f"{drought}\n{station}") for name in stations]
+    return fixtures.write_site(folder, "".join(tables) + settings, **database)
 
 
 def recipient(name, url, role="duty", areas=()):
@@ -40,41 +28,26 @@ def reading(time_us, station="ridge", weather=DANGEROUS):
     return {"station": station, "time": to_iso(time_us), **values}
 
 
-def eventually(check, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := check()):
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.03)
-    return result
-
-
 class Live:
-    """One site. It keeps its clock and its operator's token from one run to the next."""
+    """One site, which keeps its clock from one run to the next."""
 
     def __init__(self, path):
         self.path, self.now = path, system_clock() // MINUTE * MINUTE
-        self._headers = {"Authorization": f"Bearer {create_token(load_site(path), 'officer', 'operator')}"}
 
-    @contextmanager
     def running(self):
-        with build_service(load_site(self.path), lambda: self.now) as self.service:
-            self.client = TestClient(create_app(self.service), "http://localhost/api/v1", headers=self._headers)
-            yield self
+        return self._using(fixtures.Running(self.path, lambda: self.now))
+
+    def until_killed(self):
+        return self._using(fixtures.Process(self.path))
 
     @contextmanager
-    def until_killed(self):
-        port = free_port()
-        command = [sys.executable, "-m", "emberwatch", "serve", "--site", self.path, "--port", str(port)]
-        address = f"http://127.0.0.1:{port}/api/v1"
-        with (
-            subprocess.Popen(command) as process,
-            httpx.Client(base_url=address, headers=self._headers, timeout=120, trust_env=False) as self.client,
-        ):
-            try:
-                eventually(self._answers, 120)
-                yield self
-            finally:
-                process.kill()
+    def _using(self, api):
+        self.api, self.client, self.service = api, api.http, getattr(api, "service", None)
+        self.client.base_url = f"{api.url}/api/v1"
+        try:
+            yield self
+        finally:
+            api.stop()
 
     def get(self, route, **query):
         return self.client.get(route, params=query).raise_for_status().json()
@@ -97,9 +70,3 @@ class Live:
 
     def all_sent(self):
         return not any(each["waiting"] for each in self.get("recipients"))
-
-    def _answers(self):
-        try:
-            return self.client.get("areas").is_success
-        except httpx.TransportError:
-            return False

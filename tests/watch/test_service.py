@@ -1,6 +1,6 @@
 import io
 import logging
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -10,10 +10,10 @@ from sqlalchemy import event
 from emberwatch.service.warnings import courier
 from emberwatch.store.database import UnavailableError
 from emberwatch.store.forecasts import LEAD, Forecast
-from emberwatch.store.tokens import create_token
-from tests.watch.live import DANGEROUS, RAINY, Live, eventually, reading, recipient, write_site
+from tests.service.fixtures import eventually
+from tests.watch.live import DANGEROUS, RAINY, Live, reading, recipient, write_site
 from tests.watch.receivers import Mailbox, Webhook
-from tests.watch.world import HOUR, MINUTE
+from tests.watch.world import HOUR
 
 EXTREME = "Fire danger extremely high (class 5): ridge"
 
@@ -57,15 +57,15 @@ def test_the_least_site_warns_in_the_api_and_the_feed(live):
     assert (alert.findtext("{*}status"), alert.findtext("{*}info/{*}headline")) == ("Actual", EXTREME)
 
 
-def test_a_warning_goes_by_mail_from_the_first_reading_to_the_all_clear(tmp_path):
+def test_a_warning_goes_by_mail_from_the_first_reading_to_the_all_clear(tmp_path, database_url):
     with Mailbox() as box:
         people = [("duty", "duty", []), ("chief", "escalation", []), ("tech", "technician", []), ("far", "duty", ["b"])]
         settings = "".join(recipient(name, box.url(name), role, areas) for name, role, areas in people)
-        with Live(write_site(tmp_path, settings, ("ridge", "b"))).running() as live:
+        with Live(write_site(tmp_path, settings, ("ridge", "b"), database=database_url)).running() as live:
             for _ in range(7):
                 live.weather(DANGEROUS)
                 eventually(live.all_sent)
-            assert live.post("warnings/1/acknowledge", {"note": "On my way."})["acknowledged"]["by"] == "officer"
+            assert live.post("warnings/1/acknowledge", {"note": "On my way."})["acknowledged"]["note"] == "On my way."
             live.weather(RAINY, minutes=6 * 60)
             eventually(live.all_sent)
             assert [each["status"] for each in live.get("warnings", status="all")] == ["cleared"]
@@ -111,9 +111,8 @@ def test_a_forecast_warns(live):
 
 def test_a_link_that_a_mail_scanner_opens_acknowledges_nothing(live):
     live.weather(DANGEROUS)
-    viewer = {"Authorization": f"Bearer {create_token(live.service.site, 'guest', 'viewer')}"}
     assert live.client.get("warnings/1/acknowledge").status_code == 405
-    assert live.client.post("warnings/1/acknowledge", headers=viewer).status_code == 403
+    assert live.client.post("warnings/1/acknowledge", headers=live.api.bearer("viewer")).status_code == 403
     assert live.client.post("warnings/1/acknowledge", headers={"Authorization": ""}).status_code == 401
     assert live.get("warnings/1")["acknowledged"] is None
 
@@ -129,12 +128,12 @@ def test_a_withdrawn_warning_is_cancelled_and_cannot_be_acknowledged(live):
 
 @pytest.mark.parametrize("failure", [UnavailableError("The disk is full."), RuntimeError("A fault.")])
 def test_a_warning_that_is_rolled_back_is_raised_again_once(live, failure):
-    class FailsOnce:
-        failures = [failure]  # noqa: RUF012
+    failures = [failure]
 
+    class FailsOnce:
         def observe(self, connection, update):
-            if update.rated and self.failures:
-                raise self.failures.pop()
+            if update.rated and failures:
+                raise failures.pop()
 
         def forget(self):
             pass
@@ -143,7 +142,7 @@ def test_a_warning_that_is_rolled_back_is_raised_again_once(live, failure):
     live.weather(DANGEROUS)
     eventually(lambda: live.get("warnings"))
     live.weather(DANGEROUS)
-    assert not FailsOnce.failures
+    assert not failures
     assert live.events() == ["opened"]
 
 
@@ -161,9 +160,10 @@ def test_a_restart_keeps_the_episode_and_its_acknowledgement(hooked, webhook):
 def test_steady_danger_costs_no_query(live):
     live.weather(DANGEROUS)
     statements = []
-    listen = lambda connection: event.listen(
-        connection, "before_cursor_execute", lambda *call: statements.append(call[2])
-    )
+
+    def listen(connection):
+        event.listen(connection, "before_cursor_execute", lambda *call: statements.append(call[2]))
+
     live.service.write(listen).result()
     live.weather(DANGEROUS, minutes=60)
     assert any("ratings" in statement for statement in statements)
@@ -216,16 +216,45 @@ def test_what_waits_for_a_removed_recipient_is_shown_as_failed(hooked, webhook, 
         eventually(lambda: live.get("messages")[0]["deliveries"][0]["status"] == "failed")
 
 
-def test_no_warning_is_lost_to_kill_9_and_one_killed_in_flight_comes_twice(hooked, webhook):
+def test_no_warning_is_lost_to_kill_9_under_load_and_only_one_in_flight_comes_twice(tmp_path, webhook):
+    stations, accepted = [f"s{number}" for number in range(40)], []
+    site = Live(write_site(tmp_path, recipient("duty", webhook.url), stations))
+
+    def send(station):
+        site.post("readings", [reading(site.now, station)])
+        accepted.append(station)
+
     webhook.answering.clear()
-    with hooked.until_killed() as live:
-        live.post("readings", [reading(live.now - MINUTE)])
+    with ThreadPoolExecutor(4) as senders, site.until_killed():
+        send(stations[0])
         eventually(lambda: webhook.titles)
+        senders.map(send, stations[1:])
+        eventually(lambda: len(accepted) > 5)
     webhook.answering.set()
-    with hooked.running() as live:
+    with site.running() as live:
         eventually(live.all_sent)
+        warned = [warning["area"] for warning in live.get("warnings", status="all")]
+    assert set(accepted) <= set(warned)
+    assert sorted(title.rpartition(" ")[2] for title in webhook.titles) == sorted(["s0", *set(warned)])
+
+
+def test_a_warning_outlasts_a_crash_of_postgres(tmp_path, webhook, postgres):
+    webhook.status = 503
+    site = write_site(tmp_path, recipient("duty", webhook.url), database=postgres.new_database())
+    with Live(site).running() as live:
+        live.weather(DANGEROUS)
+        postgres.crash()
+        try:
+            eventually(lambda: live.service.writer.problem)
+            assert live.get("areas")[0]["rating"] == 5
+        finally:
+            postgres.start()
+        webhook.status = 200
+        eventually(lambda: live.service.writer.is_healthy and live.all_sent())
+        live.weather(DANGEROUS)
         assert live.events() == ["opened"]
-    assert webhook.titles == [EXTREME, EXTREME]
+        assert "<entry>" in live.client.get("cap").text
+    assert webhook.titles == [EXTREME]
 
 
 def test_the_test_message_goes_through_the_outbox(hooked, webhook):

@@ -153,7 +153,7 @@ def alerts_to_replace(connection: Connection, warning: int, since_us: int) -> li
     sql = """
         SELECT identifier, sent_us FROM messages JOIN alerts ON id = message WHERE warning = ? ORDER BY id DESC LIMIT 20
     """
-    stamps = [Stamp(*row) for row in run(connection, sql, (warning,))]
+    stamps = [Stamp(row.identifier, row.sent_us) for row in run(connection, sql, (warning,))]
     return stamps[:1] + [stamp for stamp in stamps[1:] if stamp.sent_us >= since_us]
 
 

@@ -74,7 +74,7 @@ def find_deliveries(connection: Connection, message_ids: Collection[int]) -> Seq
     return connection.execute(query).all()
 
 
-def backlog(connection: Connection) -> Sequence[Row[Any]]:
+def backlog(connection: Connection) -> Sequence[Row[Any, int, Any, Any]]:
     """For each recipient with messages waiting: how many, since when, and the error if an attempt has failed."""
     query = select(
         outbox.c.recipient,

@@ -101,7 +101,7 @@ class Health:
 
         A station that has recovered has no problems. The pause makes one message of a gateway's many stations.
         """
-        if now_us < self._next_digest_us:
+        if 0 < self._next_digest_us - now_us <= _DIGEST_PAUSE_US:
             return {}
         changes = {}
         for station in self.patience_us:

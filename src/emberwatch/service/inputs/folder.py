@@ -13,8 +13,8 @@ from zlib import crc32
 from emberwatch.errors import InputError
 from emberwatch.readers import GapsError, SetAside, StationRecord, limits
 from emberwatch.readers.growing import GrowingFile
+from emberwatch.readers.header import NoTableError
 from emberwatch.readers.sources import TABLE_ENDINGS
-from emberwatch.readers.table import NoRowsError
 from emberwatch.service.core import Repeating, Service
 from emberwatch.site.inputs import Folder
 from emberwatch.store.bookmarks import Bookmark, load_bookmark, save_bookmark
@@ -25,7 +25,7 @@ from emberwatch.store.readings import Reject
 FINISHED_AFTER_S = 3600  # a last line without its line break is read once the file has rested this long
 
 _BLOCK_BYTES = 2 * limits.LINE_BYTES
-_HEAD_BYTES = 256 * 1024
+_HEAD_BYTES = 64 * 1024
 _DIGEST_BYTES = 4096
 _PACKED_ENDINGS = (".gz", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -61,7 +61,7 @@ class FolderWatcher(Repeating):
                 if self._read(path, is_packed):
                     del self._done[path]
                     self.wake()
-            except NoRowsError:
+            except NoTableError:
                 continue
             except InputError as error:
                 self._complain(path, str(error))
@@ -110,11 +110,13 @@ class FolderWatcher(Repeating):
     def _read_lines(self, path: Path, file: IO[bytes], mark: Bookmark) -> Bookmark:
         has_rested = _has_rested(os.fstat(file.fileno()))
         head = _bytes_at(file, 0, _HEAD_BYTES)
+        if b"\n" not in head and head.count(b"\r") > 1:
+            raise InputError("its lines end without line feeds, so it cannot be followed.", file=path, fix="Import it.")
         if b"\n" not in head and not has_rested:
             return mark
         head += b"\n" * (has_rested and len(head) < _HEAD_BYTES)
         reader = GrowingFile(head, self._site, station_id=self._folder.station, file=str(path), keep=self._factors)
-        reader.date_order = mark.date_order
+        reader.date_order = mark.date_order or reader.date_order
         start, lines = (mark.offset, mark.lines) if mark.offset else (reader.header_bytes, reader.header_lines)
         block = _bytes_at(file, start, _BLOCK_BYTES)
         whole = block[: block.rfind(b"\n") + 1]

@@ -92,16 +92,17 @@ class Subscriber:
         self.is_subscribed = False
 
     def _received(self, client: Client, _: Any, message: MQTTMessage) -> None:
-        size = len(message.payload) + _OVERHEAD_BYTES
+        payload = bytes(message.payload)
+        size = len(payload) + _OVERHEAD_BYTES
         if message.qos == 0 and self._held_bytes > MAX_HELD_BYTES:
             self._complain("sends QoS 0 messages that cannot be stored or held, and they are being lost")
             return
         try:
-            parsed = self._messages.from_broker(message.payload, message.topic)
+            parsed = self._messages.from_broker(payload, message.topic)
         except Exception:
             # Left unacknowledged, it would come back for ever and stall the rest.
             log.exception("A message from the broker %s could not be read.", self.address)
-            parsed = Parsed([], [Reject("it could not be read; the service's log says why", message.payload)])
+            parsed = Parsed([], [Reject("it could not be read; the service's log says why", payload)])
         with self._lock:
             self._held_bytes += size
         stored = self._service.submit(*parsed, source=self._source)

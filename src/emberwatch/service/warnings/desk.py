@@ -33,7 +33,7 @@ class WarningDesk:
         self.service, self.dispatch = service, Dispatch(service)
         rules = service.site.warnings
         self._tick_every_us = min(rules.remind_every_minutes, rules.escalate_after_minutes, 30) * MINUTE_US / 30
-        self._next_tick_us = 0.0
+        self._ticked_us = 0
         self._is_current = False
         with service.database.reading() as connection:
             self.watch = Watch(service.site, Health(service.site, service.clock(), store.load_reports(connection)))
@@ -42,13 +42,12 @@ class WarningDesk:
         """Follow one transaction's ratings, forecasts and clock. It makes no query unless something changes."""
         watch, now_us = self._current(connection), update.now_us
         explain = partial(self._explain, update, time.monotonic() + _DRIVERS_S)
-        is_due = update.tick and now_us >= self._next_tick_us
         notices = watch.observe(self._samples(update), now_us, explain)
         if update.forecasts:
             summaries = {station: self._summary(forecast) for station, forecast in update.forecasts.items()}
             notices += watch.expect(summaries, now_us, explain)
-        if is_due:
-            self._next_tick_us = now_us + self._tick_every_us
+        if update.tick and abs(now_us - self._ticked_us) >= self._tick_every_us:
+            self._ticked_us = now_us
             watch.health.inputs = self.service.archive.pipeline.rater.inputs
             notices += watch.tick(now_us)
             if changes := watch.health.digest(now_us):
@@ -88,7 +87,7 @@ class WarningDesk:
                 health.see(station, _sample(latest))
             episodes = store.find_episodes(connection, is_open=True)
             self.watch = Watch(self.service.site, health, episodes, store.last_episode_id(connection))
-            self._is_current, self._next_tick_us = True, 0
+            self._is_current, self._ticked_us = True, 0
         return self.watch
 
     def _samples(self, update: Update) -> dict[str, list[Sample]]:

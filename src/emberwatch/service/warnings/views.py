@@ -248,4 +248,4 @@ def _moment(time_us: int | None) -> datetime | None:
 
 
 def _signature(signature: Signature | None) -> SignatureView | None:
-    return signature and SignatureView(signature.by, signature.note, to_datetime(signature.time_us))
+    return SignatureView(signature.by, signature.note, to_datetime(signature.time_us)) if signature else None
