@@ -53,6 +53,12 @@ def test_two_real_candidates_are_asked_about(tmp_path):
     assert cleaned(path, columns={"temperature": "airtemp_2"})["temperature_c"][0] == 25
 
 
+def test_one_name_twice_is_asked_about(tmp_path):
+    assert list(gaps(write(tmp_path, f"{HEADER},temperature_c", "2024-07-10 12:00,20,30,10,0,25"))) == [
+        "columns.temperature"
+    ]
+
+
 def test_one_error_names_every_option_and_leaves_no_output(tmp_path, cli):
     path = write(tmp_path, "date,temp,wind,rain", "6/10/2011 12:00,20,5,0")
     outcome = cli("rate", path, "-o", tmp_path / "out.csv")

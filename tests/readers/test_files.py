@@ -114,6 +114,11 @@ def test_every_line_is_accounted_for(tmp_path_factory, noise):
     assert rows["status"].to_list()[41::2] == ["set aside" if line else "duplicate" for line in noise]
 
 
+def test_lines_keep_their_numbers_among_thousands_of_empty_ones(tmp_path):
+    record = read(write(tmp_path, HEADER, *lines(weather(20)), "\r\n" * 2999, "broken", lines(weather(21))[-1]))
+    assert ([row.line for row in record.set_aside], record.origins[0][1][-1]) == ([3022], 3023)
+
+
 def test_shuffled_and_sent_twice_is_one_ordered_load(tmp_path):
     rows = lines(weather(72)) * 2
     random.Random(1).shuffle(rows)

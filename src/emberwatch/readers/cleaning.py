@@ -142,8 +142,8 @@ def _frame(merged: Readings, checked: Checked, columns: Sequence[str]) -> pl.Dat
         series.append(pl.Series(column + FLAG_SUFFIX, flag))
         was_replaced = (flag == HELD) | (flag == RANGE) | (flag == STUCK)
         if position != RAIN and was_replaced.any():
-            measured = np.where(was_replaced, merged.values[:, position].round(_DECIMALS), np.nan)
-            series.append(pl.Series(column + MEASURED_SUFFIX, measured, nan_to_null=True))
+            measured = np.where(was_replaced, merged.values[:, position], np.nan)
+            series.append(pl.Series(column + MEASURED_SUFFIX, measured, nan_to_null=True).round(_DECIMALS))
     return pl.DataFrame(series)
 
 

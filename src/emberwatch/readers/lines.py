@@ -15,6 +15,8 @@ from emberwatch.readers.header import Row, count_figures
 from emberwatch.readers.layout import CELL_LINES, Layout, split_cells
 
 _SCAN_BYTES = 256 * 1024  # small enough to stay in the processor's cache
+_MANY_EMPTY_LINES = 1000  # from here on, they are not looked at one by one
+_MOST_BROKEN_LINES = 100_000  # in a block, which holds fewer rows than that of any station
 _DECORATION = re.compile(r"[-=_`*\s]*|```\w+")
 
 
@@ -41,6 +43,15 @@ def sound_lines(layout: Layout, block: bytes) -> SoundLines:
     lines = np.arange(len(starts) - 1, dtype=np.int32)
     if not len(suspects):
         return SoundLines(block, lines, len(lines), [])
+    lengths = np.diff(starts)
+    is_filled = lengths > 1 + (np.frombuffer(block, np.uint8)[starts[:-1]] == ord("\r"))
+    if len(lines) - is_filled.sum() > _MANY_EMPTY_LINES:
+        filled, lines = (
+            sound_lines(layout, np.frombuffer(block, np.uint8)[is_filled.repeat(lengths)].tobytes()),
+            lines[is_filled],
+        )
+        set_aside = [row._replace(line=int(lines[row.line])) for row in filled.set_aside]
+        return SoundLines(filled.block, lines[filled.lines], len(lengths), set_aside)
     block, dropped, set_aside = _repaired(layout, block, starts, suspects.tolist())
     return SoundLines(block, np.delete(lines, dropped), len(lines), set_aside)
 
@@ -80,9 +91,9 @@ def _repaired(
     """Rewrite the suspect lines that are sound, and take out the others."""
     output, dropped, set_aside, done = io.BytesIO(), list[int](), [], 0
     # Some writers leave out a row's empty last cells. Elsewhere a short row was cut off, perhaps within a number.
-    marks = [block.count(layout.mark.encode(), starts[line], starts[line + 1]) for line in suspects]
-    short = sum(1 < count < layout.width - 1 for count in marks)
-    may_be_short = max(10, len(starts) / 10) <= short and len(suspects) < len(starts) - 1
+    marks = _counts([np.frombuffer(block, np.uint8)], layout.mark, starts)
+    short = np.count_nonzero((marks > 1) & (marks < layout.width - 1))
+    may_be_short = bool(short >= max(10, len(marks) / 10) and (marks == layout.width - 1).any())
     for line in suspects:
         if line < done:
             continue
@@ -98,6 +109,8 @@ def _repaired(
         elif fault := _fault(layout, cells, may_be_short):
             dropped.append(line)
             set_aside.append(SetAside(layout.header.file, line, fault))
+            if len(set_aside) > _MOST_BROKEN_LINES:
+                raise InputError(f"over {_MOST_BROKEN_LINES:,} lines do not fit its header.", file=layout.header.file)
         else:
             quoted = ('"' + cell.replace('"', '""') + '"' if cell else "" for cell in [*cells, *[""] * layout.width])
             output.write(layout.mark.join(islice(quoted, layout.width)).encode() + b"\n")

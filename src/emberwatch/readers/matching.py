@@ -54,7 +54,8 @@ def describe(column: Column, variable: Variable, header: Header) -> Candidate:
     elif unit is None:
         unit = named_unit
     elif named_unit and named_unit.scale != unit.scale and variable.name == "wind":
-        unit, unit_text = None, f"{unit.name} in its unit, but {named_unit.name} in its name"
+        unit_text = f"{unit.name}, but {named_unit.name} in its name"
+        unit = None
     height_m = 10.0 if is_own_name(column.name, BY_NAME["wind"]) else _height_m(name_words)
     return Candidate(column.name, (*name_words, *words.split_words(column.statistic)), unit, unit_text, height_m)
 
@@ -62,9 +63,9 @@ def describe(column: Column, variable: Variable, header: Header) -> Candidate:
 def find_candidates(header: Header, variable: Variable) -> list[Candidate]:
     """The columns that may hold a variable. The project's own name for it, or a known format's, settles the matter."""
     known = header.format.columns.get(variable.name, "").casefold()
-    for column in header.columns:
-        if is_own_name(column.name, variable) or column.name.casefold() == known:
-            return [describe(column, variable, header)._replace(is_settled=True)]
+    own = [c for c in header.columns if is_own_name(c.name.partition(" #")[0], variable) or c.name.casefold() == known]
+    if own:
+        return [describe(column, variable, header)._replace(is_settled=len(own) == 1) for column in own]
     aliases = set(f"{variable.aliases.sure} {variable.aliases.vague}".split())
     named = (column for column in header.columns if not aliases.isdisjoint(words.split_words(column.name[:200])))
     return [candidate for column in named if (candidate := _judge(column, variable, header))]
@@ -88,7 +89,8 @@ def best_candidates(candidates: list[Candidate], variable: Variable, *, daily: b
     if all(candidate.height_m for candidate in usable):
         preferences.append(lambda c: abs((c.height_m or 0) - (10 if variable.name == "wind" else 2)))
     for preference in preferences:
-        usable = [c for c in usable if preference(c) == min(map(preference, usable))]
+        best = min(map(preference, usable), default=0)
+        usable = [candidate for candidate in usable if preference(candidate) == best]
     if len({_sensor(candidate) for candidate in usable}) == 1:
         return [min(usable, key=lambda c: (c.unit is None, not c.says(words.MEAN), "wvc" in c.words))]
     return usable
@@ -128,7 +130,7 @@ def _judge(column: Column, variable: Variable, header: Header) -> Candidate | No
     outside = words.split_words(_BRACKETS.sub(" ", _tidy(column.name)))
     strange = [w for w in candidate.words if w in outside and w not in understood and not w[0].isdigit()]
     names_another = any(word in words.MEASURED and len(word) > 2 for word in strange)
-    is_initial = candidate.unit is None and not is_spelled_out
+    is_initial = not (is_spelled_out or candidate.unit or candidate.height_m)
     if is_initial and strange and not is_sure:
         return None
     return candidate._replace(is_doubtful=names_another or (not is_sure and (bool(strange) or is_initial)))

@@ -144,8 +144,8 @@ def _unit_doubt(variable: Variable, unit: Unit, values: pl.Series, *, is_given: 
     """Another unit that the values point to, and how."""
     if variable.name not in ("temperature", "humidity", "soil_moisture"):
         return None
-    sample = values.gather_every(len(values) // 20_000 + 1).drop_nulls().to_numpy()
-    sample = sample[sample != 0]
+    sample = values.to_numpy()[:: len(values) // 20_000 + 1]
+    sample = sample[abs(sample) > 0]  # neither missing nor a failed read
     if not len(sample):
         return None
     if variable.name == "temperature":

@@ -1,5 +1,6 @@
 """Numbers as people and loggers write them."""
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -61,11 +62,11 @@ def parse_numbers(column: pl.Series, *, decimal_comma: bool = False, codes: Coll
     codes = [*MISSING_CODES, *codes]
     lowest, highest = values.min(), values.max()
     if isinstance(lowest, float) and isinstance(highest, float):
-        is_missing = ~values.is_finite()
-        for code in codes:
-            if lowest <= code <= highest:
-                is_missing |= values == code
-        values = values.set(is_missing, None) if is_missing.any() else values
+        suspects = [values == code for code in codes if lowest <= code <= highest]
+        if not math.isfinite(values.sum()):
+            suspects.append(~values.is_finite())
+        for is_missing in suspects:
+            values = values.set(is_missing, None)
     return Numbers(values, unreadable, unit)
 
 

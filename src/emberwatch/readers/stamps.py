@@ -32,6 +32,7 @@ _CLOCK = re.compile(
     r"[h时分秒s]?\s*(?:(?P<meridiem>[ap])\.?\s?(?:m\.?)?(?![a-z]))?\s*(?P<zone>[a-z+(-].*)?",
     re.IGNORECASE,
 )
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d(:\d\d)?(Z|[+-](?:0\d|1[0-4])(?::?[0-5]\d)?)?")
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d\d??)(?::?([0-5]\d))?")
 _EPOCH = date(1970, 1, 1)
 _SPREADSHEET_EPOCH_DAYS = 25569
@@ -62,7 +63,7 @@ def parse_stamps(column: pl.Series, order: DateOrder | None = None, file: str | 
         wall_us = column.dt.replace_time_zone(None).dt.epoch("us")
         return Stamps(wall_us, wall_us - column.dt.epoch("us") if column.dtype.time_zone else None)
     text = column.cast(pl.String)
-    if stamps := _iso_stamps(text):
+    if stamps := _iso_stamps(text, order, file):
         return stamps
     text = text.str.strip_chars(" \t\r\"'")
     if text.str.contains(r"^\d+(\.\d*)?$").sum() > text.count() / 2:
@@ -93,28 +94,22 @@ def zone_offset_us(text: str) -> int | None:
     return _ZONES[text] * HOUR_US if text in _ZONES else None
 
 
-def _iso_stamps(text: pl.Series) -> Stamps | None:
-    """The quick way, for a column that is nearly all `2024-07-01 12:00:00` with or without an offset."""
-    first = text.head(20).drop_nulls()
-    if first.is_empty() or not (iso := re.fullmatch(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d(Z|[+-][\d:]+)?", first[0])):
+def _iso_stamps(text: pl.Series, order: DateOrder | None, file: str | None) -> Stamps | None:
+    """The quick way, where many rows are written as the first is, like `2024-07-01 12:00:00` or with an offset."""
+    if not len(text) or not (iso := _ISO.fullmatch(text[0] or "")):
         return None
-    clock = pl.first().str.head(19) if iso[2] else pl.first()
-    parsed = clock.str.to_datetime(f"%Y-%m-%d{iso[1]}%H:%M:%S", time_unit="us", strict=False, cache=False)
-    wall_us, offset_us = text.to_frame().lazy().select(parsed.dt.epoch("us")).collect().to_series(), None
-    is_odd = wall_us.is_null()
-    if iso[2]:
-        zones = text.str.slice(19)
-        offsets = {zone: zone_offset_us(zone) for zone in zones.drop_nulls().unique()}
-        offset_us = zones.replace_strict(offsets, default=None, return_dtype=pl.Int64)
-        is_odd |= offset_us.is_null()
-    if len(odd := is_odd.arg_true()):
-        # The space in front sends these rows the slow way.
-        others = parse_stamps(" " + text.gather(odd))
-        if others.offset_us is not None and offset_us is None:
-            return None
-        wall_us = wall_us.scatter(odd, others.wall_us)
-        offset_us = None if offset_us is None else offset_us.scatter(odd, others.offset_us)
-    return Stamps(wall_us, offset_us)
+    separator, seconds, zone = iso.groups("")
+    form = f"%Y-%m-%d{separator}%H:%M{':%S' if seconds else ''}{zone}"
+    parsed = pl.first().str.to_datetime(form, time_unit="us", strict=False, cache=False).to_physical()
+    wall_us = text.to_frame().select(parsed).to_series()
+    offset_us = pl.Series([zone_offset_us(zone)], dtype=pl.Int64).new_from_index(0, len(text))
+    if wall_us.null_count() > 0.75 * len(text):
+        return None
+    if wall_us.has_nulls():
+        odd = wall_us.is_null().arg_true()
+        others = parse_stamps(text.gather(odd), order, file)
+        wall_us, offset_us = wall_us.scatter(odd, others.wall_us), offset_us.scatter(odd, others.offset_us)
+    return Stamps(wall_us, offset_us if offset_us.count() else None)
 
 
 def _numeric_stamps(text: pl.Series) -> Stamps:

@@ -35,6 +35,9 @@ def read_stations(
     records = survey(sources, settings, station_id=station_id, keep=keep, needs=needs)
     if gaps := [gap for record in records for gap in record.gaps]:
         raise GapsError(gaps)
+    if not any(record.readings.height for record in records):
+        file, line, reason = next((row for r in records for row in r.set_aside), (None, None, "it is blank"))
+        raise InputError(f"no row can be loaded. The first: {reason}.", file=file, line=line)
     return records
 
 
