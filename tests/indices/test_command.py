@@ -149,6 +149,14 @@ def test_only_what_an_index_reads_is_needed():
     assert table["time"][0].replace(tzinfo=None) == datetime(2021, 6, 1, 8)
 
 
+def test_a_terminal_gets_the_latest_values(cli, tmp_path, monkeypatch):
+    as_frame(days(5), made_up(5)).write_csv(tmp_path / "in.csv")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    shown = cli("indices", tmp_path / "in.csv", *PETAWAWA).out
+    assert "2021-01-05" in shown
+    assert "2021-01-01" not in shown
+
+
 def test_stations_are_kept_apart():
     frames = [as_frame(days(20), made_up(20, seed)).with_columns(station=pl.lit(f"s{seed}")) for seed in (1, 2)]
     together = index_table(pl.concat(frames), STATION, systems="fwi,effis")

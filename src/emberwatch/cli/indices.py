@@ -1,13 +1,18 @@
 """`emberwatch indices`."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from emberwatch.cli.index_options import IndexOptions, Systems, with_index_options
-from emberwatch.cli.printing import TableOutput, emit, note
+from emberwatch.cli.printing import TableOutput, emit, note, show_table
 from emberwatch.cli.station_options import StationFiles, StationOptions, with_station_options
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_TIMES_SHOWN = 3
 
 
 @with_index_options
@@ -41,4 +46,16 @@ def command(
         snow_depth=snow_depth,
         on_note=note,
     )
-    emit(table, output)
+    emit(table, output, lambda: _show_latest(table))
+
+
+def _show_latest(table: "pl.DataFrame") -> None:
+    """Give each index a line and the last few times a column, which fits a terminal however many indices there are."""
+    import polars as pl
+
+    for (station,), rows in table.group_by("station", maintain_order=True):
+        last = rows.tail(_TIMES_SHOWN)
+        times = last["time"].dt.strftime("%Y-%m-%d" if last["time"].dtype == pl.Date else "%Y-%m-%d %H:%MZ")
+        values = last.drop("station", "time").with_columns(pl.col(pl.Float64).round(1)).cast(pl.String)
+        show_table(values.transpose(include_header=True, header_name=" ", column_names=times), title=station)
+    note(f"The latest of {table.height:,} rows. Add -o FILE to keep them all.")
