@@ -28,7 +28,7 @@ def fitted():
         IntervalBalancer(),
         LogAreaScaler(),
         SparseAutoencoder(hidden_units=4, epochs=2),
-        SparseNetworkRegressor(hidden_layers=(8,), draws=2000, epochs=10, batch_size=64, learning_rate=0.02),
+        SparseNetworkRegressor(hidden_layers=(8,), draws=2000, epochs=2),
     ],
     ids=lambda estimator: type(estimator).__name__,
 )

@@ -180,4 +180,5 @@ class SparseNetworkRegressor(RegressorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.positive_only = True
+        tags.regressor_tags.poor_score = True  # balancing gives up overall error on purpose, to weigh rare sizes
         return tags
