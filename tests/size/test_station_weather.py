@@ -86,4 +86,5 @@ def test_codes_train_a_model_and_later_weather_changes_no_prediction(cli, tmp_pa
         place = ["--latitude", 39, "--longitude", -9, "--timezone", "Europe/Lisbon"]
         outputs.append(cli(*command, "--weather", tmp_path / "weather.csv", *place).out)
     assert outputs[0] == outputs[1]
+    assert "still warming up" in outputs[0].splitlines()[1]
     np.testing.assert_allclose(pl.read_csv(io.StringIO(outputs[0]))["fwi"], rated["fwi"][:100])

@@ -79,7 +79,7 @@ def _precision_chart(result: Result) -> Figure:
 
 
 def _reliability_chart(result: Result, size: str) -> Figure:
-    traces, end = [], 0.0
+    traces, end = list[Figure](), 0.0
     for (name, scores), colour in zip(_rivals(result).items(), _COLOURS, strict=False):
         groups = scores["over_ha"][size]["reliability"]
         groups = [group for group in groups if group["fires"] >= _FEWEST_FIRES_A_POINT] or groups

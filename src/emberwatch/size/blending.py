@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -81,7 +81,7 @@ def _fit_candidates(
 
     final = {name: pool.submit(FAMILIES[name].fit, examples) for name in names}
     held_out = [[pool.submit(held_out_scores, name, fold) for name in names] for fold in folds]
-    tasks = [*final.values(), *(task for fold in held_out for task in fold)]
+    tasks: list[Future[Any]] = [*final.values(), *(task for fold in held_out for task in fold)]
     try:
         for done, task in enumerate(tasks, start=1):
             task.result()

@@ -11,7 +11,8 @@ from emberwatch.readers import Table
 from emberwatch.scoring.sizes import Floats
 from emberwatch.size.calendar import CALENDAR_NAMES
 from emberwatch.size.features import Column, Recipe
-from emberwatch.size.inputs import texts_of
+from emberwatch.size.inputs import STATE_COLUMN, texts_of
+from emberwatch.weather.flags import STATE_NAMES, WARMING_UP
 
 _SHOWN = 3
 _LEAST_EFFECT = 0.05  # in log odds
@@ -48,6 +49,9 @@ def input_notes(recipe: Recipe, table: Table, values: Floats) -> pl.Series:
         for row, text in zip(rows, texts_of(table, table.find(given.name))[rows] if rows else (), strict=True):
             problem = "unknown to the model" if np.isnan(own[row]) else f"outside the range seen, {low:g} to {high:g}"
             notes[row].append(f"no {given.name}" if text is None else f"{given.name} {text} is {problem}")
+    if STATE_COLUMN in table.frame.columns:
+        for row in (texts_of(table, STATE_COLUMN) == STATE_NAMES[WARMING_UP]).arg_true():
+            notes[row].append("the station's codes are still warming up, and may be too low")
     return _joined(notes.get(row, ()) for row in range(len(values)))
 
 

@@ -30,7 +30,7 @@ def evaluate_size(
 
     Fires that the model was trained on are left out. If there are no others, its validation scores are given.
     """
-    recipe, parts, notes = model.recipe, [], []
+    recipe, parts, notes = model.recipe, list[list[NDArray[Any]]](), []
     for source in fires if isinstance(fires, list | tuple) else [fires]:
         table = source if isinstance(source, Table) else read_table(source)
         notes += reading_notes(table)

@@ -16,6 +16,7 @@ from emberwatch.variables import BY_COLUMN, VARIABLES
 
 Kind = Literal["number", "category", "month", "weekday", "date"]
 
+STATE_COLUMN = "weather_state"
 MAX_LEVELS = 64
 FEWEST_FIRES_A_LEVEL = 3
 

@@ -14,9 +14,9 @@ from emberwatch.rating.rate import run
 from emberwatch.readers import StationRecord, Table
 from emberwatch.readers.header import Column
 from emberwatch.site import Station
-from emberwatch.size.inputs import texts_of, variable_named
+from emberwatch.size.inputs import STATE_COLUMN, texts_of, variable_named
 from emberwatch.variables import BY_NAME, COLUMNS
-from emberwatch.weather.flags import UNKNOWN
+from emberwatch.weather.flags import STATE_NAMES, UNKNOWN
 from emberwatch.weather.readings import HOUR_US
 
 _OLDEST_HOURS = {"hourly": 3, "daily": 30}
@@ -29,7 +29,7 @@ def add_station_weather(
 
     A time without a zone is the station's wall clock. A fire with only a date may have started at any hour, so it gets
     the noon before. A reading over 3 hours old (30 at a daily station) is not used. With several stations, a fire
-    takes the one in its `station` column, or else the nearest.
+    takes the one in its `station` column, or else the nearest. `weather_state` says how far it is trusted.
     """
     sources = {name: _source_of(name) for name in names}
     rows = run(records, indices=[source for source in sources.values() if source not in COLUMNS])
@@ -45,8 +45,9 @@ def add_station_weather(
             is_fresh = (latest >= 0) & (start_us - rows.time_us[own[latest]] <= oldest_us)
             found[fires[is_fresh]] = own[latest[is_fresh]]
     added = {name: np.append(rows.features[source], np.nan)[found] for name, source in sources.items()}
+    state = pl.Series(STATE_COLUMN, STATE_NAMES).gather(np.append(rows.state, UNKNOWN)[found])
     header = replace(table.header, columns=(*table.header.columns, *map(Column, names)))
-    return replace(table, frame=table.frame.hstack(pl.DataFrame(added, nan_to_null=True)), header=header)
+    return replace(table, frame=table.frame.with_columns(*pl.DataFrame(added, nan_to_null=True), state), header=header)
 
 
 def _source_of(name: str) -> str:

@@ -87,7 +87,7 @@ def _axes(examples: Examples) -> tuple[Floats, list[int]]:
     for slant in _SLANTS:
         if all(variable in places and spread[places[variable]] > 0 for variable in slant):
             signs = {places[variable]: sign for variable, sign in slant.items()}
-            mix.append(sum(sign * mix[place] / spread[place] for place, sign in signs.items()))
+            mix.append(np.sum([sign * mix[place] / spread[place] for place, sign in signs.items()], axis=0))
             directions.append(int(all(directions[place] == sign for place, sign in signs.items())))
     return np.array(mix), directions
 
