@@ -76,13 +76,13 @@ def test_the_search_picks_the_better_p_on_any_number_of_threads():
 
 def test_pretraining_starts_from_encoders_that_are_already_sparse():
     def distance_from_p(pretrain_epochs):
-        model = SparseNetworkRegressor(
-            hidden_layers=(12, 10), epochs=1, pretrain_epochs=pretrain_epochs, random_state=0
-        )
+        # One step of eq. 10 follows, too little to move the activations.
+        model = SparseNetworkRegressor(hidden_layers=(12, 10), sparsity=0.3, draws=256, epochs=1, random_state=0)
+        model.set_params(pretrain_epochs=pretrain_epochs)
         means = np.concatenate(model.fit(FEATURES, HECTARES).mean_activations(FEATURES))
-        return np.abs(means[means > 0] - 0.08).mean()
+        return np.abs(means - 0.3).mean()
 
-    assert distance_from_p(20) < distance_from_p(0) / 3
+    assert distance_from_p(300) < distance_from_p(0) / 3
 
 
 @pytest.mark.parametrize(("activation", "most_unexplained"), [("relu", 0.05), ("sigmoid", 0.3)])
