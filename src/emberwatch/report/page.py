@@ -10,13 +10,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from emberwatch.output import atomic_path
+from emberwatch.report.charts import chart
 
 STATIC_FOLDER = Path(__file__).parent / "static"
 
 
 def render_page(template: str, *, title: str, **context: Any) -> str:
     """Fill a template of report/templates, which extends base.html and may call `chart(figure, description)`."""
-    return _environment().get_template(template).render(title=title, **context)
+    return environment_for("emberwatch.report").get_template(template).render(title=title, **context)
 
 
 def write_page(path: str | PathLike[str], html: str) -> None:
@@ -28,16 +29,16 @@ def write_page(path: str | PathLike[str], html: str) -> None:
 def plotly_script() -> Path:
     """Where plotly's wheel keeps its JavaScript, found without importing it."""
     spec = find_spec("plotly")
-    assert spec is not None and spec.origin is not None  # noqa: PT018
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("plotly is not installed")
     return Path(spec.origin).parent / "package_data" / "plotly.min.js"
 
 
 @cache
-def _environment() -> Environment:
-    from emberwatch.report.charts import chart
-
+def environment_for(package: str) -> Environment:
+    """The templates of a package, with `chart` and the means to inline the shared styles."""
     environment = Environment(
-        loader=PackageLoader("emberwatch.report"),
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -57,7 +57,7 @@ def _charts(ratings: pl.DataFrame, station: Station, classes: Sequence[DangerCla
     spans = {f"The last {days} days": recent, "The whole record": 0} if recent else {"The whole record": 0}
     return {
         heading: timeline(
-            station,
+            station.standard_offset,
             time_us[start:],
             ratings["rating"][start:].fill_null(0).to_numpy(),
             (ratings["state"][start:] == "observed").to_numpy(),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emberwatch.report.charts import CLASS_COLOURS, LINE_COLOURS, UNKNOWN_COLOUR, Figure, text, time_series
-from emberwatch.site import DangerClass, Station
+from emberwatch.site import DangerClass
 from emberwatch.weather.readings import DAY_US, HOUR_US
 
 _MINUTE_US = HOUR_US // 60
@@ -23,18 +23,19 @@ class Panel(NamedTuple):
     title: str
     values: NDArray[Any]
     bars: bool = False
+    lows: NDArray[Any] | None = None  # where each row stands for many readings, and `values` are their highs
 
 
 def timeline(
-    station: Station,
+    offset: timedelta,
     time_us: NDArray[np.int64],
     rating: NDArray[Any],
     observed: NDArray[np.bool_],
     panels: Sequence[Panel],
     classes: Sequence[DangerClass],
 ) -> Figure:
-    """Draw in local standard time. A bar is its stretch's highest class, pale unless observed, and grey if unknown."""
-    time_us = time_us + station.standard_offset // timedelta(microseconds=1)
+    """Draw at an offset from UTC. A bar is its stretch's highest class, pale unless observed, and grey if unknown."""
+    time_us = time_us + offset // timedelta(microseconds=1)
     interval_us = int(np.median(np.diff(time_us))) if len(time_us) > 1 else HOUR_US
     needed_us = max(interval_us, (time_us[-1] - time_us[0]) // _MOST_BARS)
     width_us = next((width for width in _BAR_WIDTHS_US if width >= needed_us), needed_us)
@@ -46,7 +47,8 @@ def timeline(
         "width": width_us / 1000,
     }
 
-    traces = _class_bars(bars, bar, rating, observed, classes)
+    gap_us = max(3 * HOUR_US, interval_us * 3 // 2)
+    traces = _class_bars(bars, *_worst_of_each(bar, np.diff(time_us) <= gap_us, rating, observed), classes)
     for number, panel in enumerate(panels, start=2):
         colour = LINE_COLOURS[(number - 2) % (len(LINE_COLOURS) - 1)]
         trace = {"name": text(panel.title), "yaxis": f"y{number}", "showlegend": False}
@@ -55,24 +57,31 @@ def timeline(
             has_values = np.bincount(bar, np.isfinite(panel.values)) > 0
             trace |= bars | {"y": np.where(has_values, sums, np.nan), "marker": {"color": LINE_COLOURS[1]}}
         else:
-            trace |= time_series(time_us, panel.values, gap_us=max(3 * HOUR_US, interval_us * 3 // 2), points=1500)
-            trace |= {"mode": "lines" if len(time_us) > 1 else "markers", "line": {"width": 1.2, "color": colour}}
+            trace |= {"mode": "lines" if len(time_us) > 1 else "markers", "line": {"width": 1.4, "color": colour}}
+            if panel.lows is not None:
+                traces.append(trace | time_series(time_us, panel.lows, gap_us=gap_us, points=1500) | {"opacity": 0.5})
+            trace |= time_series(time_us, panel.values, gap_us=gap_us, points=1500)
         traces.append(trace)
     titles = [f"Danger class, the highest of each {_in_words(width_us)}", *(text(panel.title) for panel in panels)]
     return {"data": traces, "layout": _stacked_layout(titles)}
 
 
-def _class_bars(
-    bars: Figure,
-    bar: NDArray[np.int64],
-    rating: NDArray[Any],
-    observed: NDArray[np.bool_],
-    classes: Sequence[DangerClass],
-) -> list[Figure]:
-    worst = np.zeros(bar[-1] + 1, np.int64)
-    np.maximum.at(worst, bar, rating.astype(np.int64) * 2 + observed)
+def _worst_of_each(
+    bar: NDArray[np.int64], is_joined: NDArray[np.bool_], rating: NDArray[Any], observed: NDArray[np.bool_]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each bar's highest class, and whether it was observed. A reading also covers its interval's empty bars."""
+    ranks = rating.astype(np.int64) * 2 + observed
+    following = np.searchsorted(bar, np.arange(bar[-1] + 1))
+    worst = np.where(np.r_[False, is_joined][following], ranks[following], 0)
+    np.maximum.at(worst, bar, ranks)
     highest, is_observed = np.divmod(worst, 2)
     is_observed[bar[rating == 0]] = False
+    return highest, is_observed
+
+
+def _class_bars(
+    bars: Figure, highest: NDArray[np.int64], is_observed: NDArray[np.int64], classes: Sequence[DangerClass]
+) -> list[Figure]:
     looks = [(f"{n} {text(each.name)}", n, CLASS_COLOURS[n - 1]) for n, each in enumerate(classes, start=1)]
     return [
         bars
@@ -93,6 +102,7 @@ def _stacked_layout(titles: Sequence[str]) -> Figure:
     heading = 0.26 / (_RATING_SHARE + len(titles) - 1)
     layout: Figure = {
         "barmode": "overlay",
+        "uirevision": "kept",
         "hovermode": "x unified",
         "hoversubplots": "axis",
         "xaxis": {"type": "date", "anchor": f"y{len(titles)}" if len(titles) > 1 else "y"},

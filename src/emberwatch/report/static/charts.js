@@ -30,4 +30,5 @@ function drawCharts(root = document) {
 }
 
 drawCharts();
+document.addEventListener("replaced", ({ target }) => drawCharts(target));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => drawCharts());

@@ -1,0 +1,1 @@
+"""The demonstration: the whole service, replaying a real dry spell."""
