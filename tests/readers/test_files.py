@@ -28,6 +28,7 @@ SAVED = {
     "no last newline": PLAIN.rstrip().encode(),
     "decimal commas": PLAIN.replace(",", ";").replace(".", ",").encode(),
     "quoted decimal commas": re.sub(r"(\d+)\.(\d)", r'"\1,\2"', PLAIN).encode(),
+    "typographic minus": PLAIN.replace("é", "e").replace("°", "").replace(",0.0", ",−0.0").encode(),
     "upper case": PLAIN.upper().encode(),
     "padded": PLAIN.replace(",", ",  ").encode(),
     "padded and quoted": re.sub(r"([^,\n]+)", r'"\1"', PLAIN).replace(",", ", ").encode(),

@@ -26,6 +26,15 @@ def test_a_file_read_line_by_line_gives_what_it_gives_whole(tmp_path):
     assert [row.line for row in set_aside] == [12]
 
 
+def test_a_date_that_reads_alike_both_ways_settles_no_order():
+    growing = GrowingFile(
+        f"{HEADER},cover\n05/05/2024 12:00,20,30,10,0,oak\n".encode(), here(), keep=["cover", "slope"]
+    )
+    assert growing.date_order is None
+    assert growing.read(b"05/13/2024 12:00,20,30,10,0,oak\n")[0].readings["cover"][0] == "oak"
+    assert utc(growing.read(b"06/01/2024 12:00,20,30,10,0,oak\n")[0].readings) == ["2024-06-01 12:00"]
+
+
 def reply(**changes):
     hourly = {"time": ["2024-07-10T12:00"], "temperature_2m": [86], "relative_humidity_2m": [20]}
     hourly |= {"wind_speed_10m": [5], "wind_gusts_10m": [9], "precipitation": [0.1], "rain": [0]}

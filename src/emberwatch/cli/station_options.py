@@ -1,14 +1,14 @@
 """The options of every command that reads station files."""
 
-import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from emberwatch.cli.option_groups import with_group
 from emberwatch.cli.printing import note
 from emberwatch.errors import InputError
 
@@ -104,20 +104,8 @@ class StationOptions:
             raise InputError(f"--{option}: {first['msg'].removeprefix('Value error, ')}") from None
 
 
-def with_station_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all of these options, which it receives as its one parameter `options`."""
-    shared = inspect.signature(StationOptions).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
-
-    @wraps(command)
-    def with_options(**arguments: Any) -> None:
-        options = StationOptions(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, options=options)
-
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+# Gives a command all of these options, which it receives as its one parameter `options`.
+with_station_options = with_group(StationOptions, "options")
 
 
 def _pairs(option: str, texts: Sequence[str] | None) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A logger file that is still being written: its header once, then each batch of new lines."""
 
 import io
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -24,9 +25,15 @@ class GrowingFile:
     """
 
     def __init__(
-        self, head: bytes, settings: Station | Site, *, station_id: str | None = None, file: str | None = None
+        self,
+        head: bytes,
+        settings: Station | Site,
+        *,
+        station_id: str | None = None,
+        file: str | None = None,
+        keep: Sequence[str] = (),
     ) -> None:
-        self._owners = Owners(settings, station_id)
+        self._owners = Owners(settings, station_id, keep)
         head = head[: head.rfind(b"\n") + 1]
         self._encoding = text_encoding(head, self._owners.encoding(file), file)
         if self._encoding.startswith("utf-16"):
@@ -36,7 +43,7 @@ class GrowingFile:
         self._layout = Layout.of(b"".join(text_blocks(io.BytesIO(head), self._encoding, file)), file)
         self.header_lines = self._layout.header_lines
         self.header_bytes = len(head) - len(head.split(b"\n", self.header_lines)[-1])
-        self._date_order: DateOrder | None = None
+        self.date_order: DateOrder | None = None  # once the lines have settled it; worth saving over a restart
         with suppress(InputError):
             self.read(head[self.header_bytes :])  # the first lines may settle the order of day and month
 
@@ -49,9 +56,10 @@ class GrowingFile:
         table = text_table(self._layout, blocks, self._owners.select, first_line or self.header_lines + 1)
         parts = [replace(part, whole=False) for part in self._owners.parts(table)]
         for part in parts:
-            part.station = part.station.model_copy(update={"date_order": part.station.date_order or self._date_order})
-        records = finish(parts, needs=(), keep=(), after_us=after_us)
+            part.station = part.station.model_copy(update={"date_order": part.station.date_order or self.date_order})
+        keep = list(filter(self._layout.header.lookup, self._owners.keep))
+        records = finish(parts, needs=(), keep=keep, after_us=after_us)
         if gaps := [gap for record in records for gap in record.gaps]:
             raise GapsError(gaps)
-        self._date_order = next((record.station.date_order for record in records), None)
+        self.date_order = next((record.station.date_order for record in records), None) or self.date_order
         return records

@@ -93,8 +93,8 @@ def text_encoding(head: bytes, encoding: str | None, file: str | None) -> str:
         except LookupError:
             raise InputError(f'"{encoding}" is not an encoding.', fix="Write it like utf-8, cp1252 or gbk.") from None
         return codecs.lookup(encoding).name
-    if head.isascii() and b"\0" not in head[:100]:
-        return "utf-8"
+    if b"\0" not in head[:100] and "\ufffd" not in head.decode(errors="replace"):
+        return "utf-8"  # no guess is needed, and with few letters to go by one may be wrong
     from charset_normalizer import from_bytes
 
     if (match := from_bytes(head, cp_isolation=_ENCODINGS, threshold=0.5).best()) is None:

@@ -187,15 +187,15 @@ def _day(parts: Sequence[str], order: DateOrder | None) -> date | None:
         return None
 
 
-def _date_order(dates: dict[str, list[str]], file: str | None) -> DateOrder:
-    """The one order of day, month and year under which the dates make sense."""
+def _date_order(dates: dict[str, list[str]], file: str | None) -> DateOrder | None:
+    """The one order of day, month and year under which the dates make sense. None if it makes no difference."""
     orders: list[DateOrder] = ["dmy", "ymd"] if all("." in text for text in dates) else ["dmy", "mdy", "ymd"]
     readings = {order: [_day(parts, order) for parts in dates.values()] for order in orders}
     valid = {order: list(filter(None, days)) for order, days in readings.items()}
     most = max(map(len, valid.values()))
     likely = [order for order in orders if len(valid[order]) == most]
     if not most:
-        return "dmy"
+        return None
     if "ymd" in likely and len(likely) > 1:
         # With two-digit years, taking the day for the year scatters a few weeks over decades.
         spans = {order: max(valid[order]) - min(valid[order]) for order in likely}
@@ -205,7 +205,7 @@ def _date_order(dates: dict[str, list[str]], file: str | None) -> DateOrder:
         sum(bool(b and not a) for a, b in zip(readings[likely[0]], days, strict=True)) > most / 10 for days in others
     )
     if not is_mixed and all(readings[order] == readings[likely[0]] for order in likely):
-        return likely[0]
+        return None if "dmy" in likely and len(likely) > 1 else likely[0]
     example = next(
         (text for n, text in enumerate(dates) if len({readings[o][n] for o in likely}) > 1), next(iter(dates))
     )

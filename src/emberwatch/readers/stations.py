@@ -41,16 +41,9 @@ def read_stations(
     return records
 
 
-def read_station(
-    sources: Any,
-    station: Station | Site | None = None,
-    *,
-    station_id: str | None = None,
-    keep: Sequence[str] = (),
-    needs: Collection[str] = TO_RATE,
-) -> StationRecord:
-    """Read the files of one station, as `read_stations` does."""
-    records = read_stations(sources, station, station_id=station_id, keep=keep, needs=needs)
+def read_station(sources: Any, station: Station | Site | None = None, **options: Any) -> StationRecord:
+    """Read the files of one station. The options are those of `read_stations`."""
+    records = read_stations(sources, station, **options)
     if len(records) > 1:
         ids = ", ".join(record.station.id for record in records[:10])
         raise InputError(
