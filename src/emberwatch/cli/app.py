@@ -1,5 +1,7 @@
 """The entry point: the table of commands, and the one handler for users' mistakes."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -44,6 +46,10 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A mistake in the input exits 2 without a traceback."""
+    if arguments is None:
+        # Collecting garbage during the imports and at exit would take a fifth of a short command's time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     try:
         build_app(arguments)(arguments, prog_name="emberwatch")

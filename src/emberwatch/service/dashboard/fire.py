@@ -33,7 +33,7 @@ class Field(NamedTuple):
 def fire_page(grant: Viewer, request: Request, service: TheService, station: str | None = None) -> Response:
     """Predict a fire at a station, by default the most dangerous one. The form's values replace the station's."""
     board, model = Board(service), service.model("size")
-    place = board.worst_first(service.site.stations)[0] if station is None else service.site.station(station)
+    place = max(service.site.stations, key=board.rating) if station is None else service.site.station(station)
     status, fields, prediction, problem = board.status(place), [], None, None
     if model is not None:
         for position, given in enumerate(model.inputs):
@@ -59,8 +59,8 @@ def _from_station(given: Input, status: Status, now_us: int) -> tuple[str, str]:
         return f"{getattr(status.station, given.variable):g}", "the station's"
     if given.variable is None:
         return "", ""
-    value = status.latest.feature(given.variable) if status.latest and status.rating else math.nan
-    variable = BY_COLUMN.get(given.variable)
+    variable, latest = BY_COLUMN.get(given.variable), status.latest
+    value = latest.feature(given.variable) if latest and status.rating else math.nan
     if math.isnan(value):
         return "", "the station has no present value"
     if variable is None or given.station_units:
