@@ -21,6 +21,16 @@ _HOMES = {
     "evaluate_forecast": "rating.evaluation",
     "verify": "rating.verify",
     "load_model": "models",
+    "serve": "service.app",
+    "import_files": "store.files",
+    "export_table": "store.copies",
+    "back_up": "store.copies",
+    "create_token": "store.tokens",
+    "list_tokens": "store.tokens",
+    "revoke_token": "store.tokens",
+    "use_model": "store.models",
+    "model_history": "store.models",
+    "roll_back_model": "store.models",
 }
 __all__ = list(_HOMES)
 

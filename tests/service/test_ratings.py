@@ -144,8 +144,9 @@ def test_a_fault_loses_no_reading_and_mends_itself(serve, monkeypatch, faulty):
         assert len(api.get("stations/ridge/readings")) == 45
         if faulty == "warnings":
             assert len(api.ratings()) == 45
+            eventually(lambda: not api.is_healthy())
     api.post(readings[45:])
-    eventually(lambda: not api.service.is_revising("ridge"))
+    eventually(lambda: api.is_healthy() and not api.service.is_revising("ridge"))
     assert verdicts(api.ratings()) == expected(api, readings)
 
 

@@ -49,8 +49,8 @@ class Access:
         try:
             grant = await run_in_threadpool(self._query, find, secret)
         except UnavailableError:
-            if grant is None:
-                raise
+            if grant is None:  # A stranger is not told where the database is.
+                raise UnavailableError("The database is unavailable.") from None
         if grant is None:
             self._grants.pop((find, secret), None)
         else:

@@ -1,5 +1,6 @@
 """The HTTP application, and `serve`."""
 
+import gc
 import ipaddress
 import logging
 import socket
@@ -43,14 +44,17 @@ def create_app(service: Service) -> FastAPI:
 
 def serve(site: Site, *, host: str = "127.0.0.1", port: int = 8000) -> None:
     """Run a site's service until it is interrupted."""
-    with listen(host, port) as listener, build_service(site) as service:
+    with build_service(site) as service, listen(host, port) as listener:
         shown = f"[{host}]" if ":" in host else host
         log.info("Serving %d stations at http://%s:%d", len(site.stations), shown, listener.getsockname()[1])
+        # Large batches set off collections, which would otherwise walk through every imported library each time.
+        gc.freeze()
+        gc.set_threshold(20_000)
         Server(service).run([listener])
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """Open the port before anything slow starts. Early connections wait in its backlog."""
+    """Open a port, or say why that cannot be done."""
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -132,7 +132,7 @@ class Service:
 
     def is_revising(self, station: str) -> bool:
         """Tell whether some of a station's ratings still wait for a replay."""
-        return self.archive.positions[station] in self.ledger.behind
+        return self.ledger.is_behind(self.archive.positions[station])
 
     def submit(self, readings: Sequence[Reading] = (), rejects: Sequence[Reject] = (), *, source: str) -> Future[None]:
         """The one way in, from any thread. Resolves once all is durable; after `UnavailableError`, submit again."""

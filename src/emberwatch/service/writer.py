@@ -85,18 +85,19 @@ class Writer:
         self._queue: queue.SimpleQueue[_Submission | _Job | None] = queue.SimpleQueue()
         self._door = threading.Lock()
         self._thread = threading.Thread(target=self._work, name="writer", daemon=True)
-        self._closed = self._muted = False
-        self._observers_know = False
+        self._closed = False
+        self._muted = True  # The observers are left out until the next tick.
+        self._observers_know = False  # of every station's latest rating
         self._next_tick = self._next_replay = self._no_replay_before = 0.0
 
     @property
     def is_healthy(self) -> bool:
-        """Whether the thread is at work, is not stuck, and could write when it last tried."""
-        return self._thread.is_alive() and self.problem is None and time.monotonic() < self._next_tick + _STUCK_S
+        """Whether the thread is at work, could write when it last tried, and has the warnings following it."""
+        is_at_work = self._thread.is_alive() and time.monotonic() < self._next_tick + _STUCK_S
+        return is_at_work and self.problem is None and not self._muted
 
     def start(self, catch_up_s: float) -> None:
         """Restore the stations' state for up to so long, and leave the rest to the thread."""
-        self._muted = True
         self._transact(lambda connection, _: self._ledger.refresh(connection))
         deadline = time.monotonic() + catch_up_s
         while self._ledger.behind and time.monotonic() < deadline and time.monotonic() >= self._no_replay_before:
@@ -123,7 +124,7 @@ class Writer:
 
     def tick(self, connection: Connection, update: Update) -> None:
         """Take up what other processes wrote, and let the observers see time pass."""
-        self._muted, update.tick = False, True
+        update.tick = True
         if self.problem is not None:
             connection.execute(probes.delete())
             connection.execute(probes.insert().values(written_us=update.now_us))
@@ -232,6 +233,7 @@ class Writer:
             job.done.set_result(result)
 
     def _tick(self) -> None:
+        self._muted = False
         self._in_the_background(self.tick)
         self._next_tick = time.monotonic() + TICK_S
 
@@ -273,8 +275,8 @@ class Writer:
         except Exception as error:
             self._roll_back(error)
             raise
-        self._ledger.committed()
         self._publish(update)
+        self._ledger.committed()
         return result
 
     def _tell(self, observers: Sequence[Observer], connection: Connection, update: Update) -> None:

@@ -13,6 +13,7 @@ from pydantic import Field, ValidationError, ValidationInfo, field_validator
 from emberwatch.errors import InputError
 from emberwatch.site.classes import DEFAULT_CLASSES, DangerClass
 from emberwatch.site.inputs import Broker, Folder, UplinkMapping
+from emberwatch.site.map import MapSettings
 from emberwatch.site.service import OpenMeteoSettings, ServiceSettings, from_site_folder
 from emberwatch.site.station import Settings, Station
 from emberwatch.site.warnings import Area, Recipient, WarningRules
@@ -35,6 +36,7 @@ class Site(Settings):
     uplinks: tuple[UplinkMapping, ...] = Field((), alias="uplink")
     folders: tuple[Folder, ...] = Field((), alias="folder")
     service: ServiceSettings = Field(default_factory=ServiceSettings)
+    map: MapSettings = Field(default_factory=MapSettings)
     open_meteo: OpenMeteoSettings = Field(default_factory=OpenMeteoSettings)
 
     _unset_variables: tuple[str, ...] = ()

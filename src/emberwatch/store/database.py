@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,9 +11,9 @@ from sqlalchemy import URL, Connection, CursorResult, Engine, create_engine, eve
 
 from emberwatch.errors import EmberwatchError, InputError, MissingExtraError
 from emberwatch.site import Site
+from emberwatch.store.turns import WAIT_S, WriteTurn
 
 SCHEMA_REVISION = "0001"
-WRITE_WAIT_S = 30
 
 _SERVICE_LOCK, _WRITE_LOCK = 0x456D6265, 0x456D6266  # PostgreSQL's advisory locks are named by numbers
 _PROGRAM_FAULTS = (exc.IntegrityError, exc.ProgrammingError, exc.DataError)
@@ -45,9 +45,7 @@ class Database:
         self._writing: Connection | None = None
         self._turn = threading.RLock()
         self._claimed = False
-        # Besides keeping order, this keeps commits and checkpoints of two processes apart, which SQLite before
-        # 3.51.3 needs.
-        self._write_file = filelock.FileLock(f"{self.file}-write", thread_local=False)
+        self._write_turn = WriteTurn(self.file) if self.file else None
         self._service_file = filelock.FileLock(f"{self.file}-service", thread_local=False)
         try:
             self._migrate()
@@ -70,16 +68,12 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """Write, alone among all processes. What the block wrote is on disk when it ends, or none of it is."""
-        with self._turn, ExitStack() as stack:
+        begin = "BEGIN IMMEDIATE" if self.file else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        with self._turn:
             try:
-                with _outages():
-                    if self.file:
-                        stack.enter_context(self._write_file.acquire(WRITE_WAIT_S, poll_interval=0.001))
-                    connection = self._writer()
-                    with connection.begin():
-                        begin = "BEGIN IMMEDIATE" if self.file else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
-                        connection.exec_driver_sql(begin)
-                        yield connection
+                with _outages(), self._write_turn or nullcontext(), (connection := self._writer()).begin():
+                    connection.exec_driver_sql(begin)
+                    yield connection
             except UnavailableError:
                 self._drop_writer()
                 raise
@@ -103,6 +97,8 @@ class Database:
             self._engine.dispose()
             self._service_file.release(force=True)
             self._claimed = False
+            if self._write_turn:
+                self._write_turn.close()
 
     def _writer(self) -> Connection:
         if self._writing is None:
@@ -110,6 +106,8 @@ class Database:
             if self.file:
                 self._writing.exec_driver_sql("PRAGMA journal_mode = WAL")
                 self._writing.exec_driver_sql("PRAGMA cache_size = -32000")
+                # Each station's newest pages are written again and again, and a longer log copies them less often.
+                self._writing.exec_driver_sql("PRAGMA wal_autocheckpoint = 10000")
                 self._writing.commit()
             elif self._claimed:
                 _claim_postgres(self._writing)  # The claim ended with the last connection.
@@ -178,7 +176,7 @@ def _checked_url(text: str) -> URL:
 
 
 def _sqlite_engine(url: URL) -> Engine:
-    engine = create_engine(url, hide_parameters=True, connect_args={"isolation_level": None, "timeout": WRITE_WAIT_S})
+    engine = create_engine(url, hide_parameters=True, connect_args={"isolation_level": None, "timeout": WAIT_S})
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: object) -> None:

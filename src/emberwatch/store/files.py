@@ -3,12 +3,15 @@
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, repeat
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from emberwatch.errors import InputError
-from emberwatch.readers import StationRecord, read_stations
+from emberwatch.readers import StationRecord, read_stations, read_table
+from emberwatch.readers.formats import CLEANED
 from emberwatch.site import Site, Station
 from emberwatch.store.database import Database, InUseError, open_database
 from emberwatch.store.ledger import Ledger
@@ -24,7 +27,7 @@ from emberwatch.store.readings import (
 )
 from emberwatch.store.stations import mark_stale, register, require_places, stale_stations
 from emberwatch.store.times import system_clock
-from emberwatch.variables import COLUMNS
+from emberwatch.variables import COLUMNS, wind_factor_to_10m
 from emberwatch.weather.frames import to_time_us
 
 READINGS_IN_A_COMMIT = 5000  # few enough that a running service hardly waits for its turn
@@ -75,7 +78,8 @@ class Imported(NamedTuple):
 
 def read_files(site: Site, sources: Any, station_id: str | None = None, keep: Sequence[str] = ()) -> list[FileReadings]:
     """Read files for the site's stations."""
-    return for_site(site, read_stations(sources, as_measured(site), station_id=station_id, keep=keep))
+    records = read_stations(sources, as_measured(site), station_id=station_id, keep=keep)
+    return for_site(site, [_back_at_the_mast(each, site.station(each.station.id)) for each in records])
 
 
 def as_measured(site: Site) -> Site:
@@ -113,6 +117,20 @@ def import_files(
             if progress is not None:
                 progress(2 * len(files) - waiting, 2 * len(files))
     return imported
+
+
+def _back_at_the_mast(record: StationRecord, station: Station) -> StationRecord:
+    """Undo the conversion to 10 m in those files that `clean` wrote."""
+    factor = wind_factor_to_10m(station.wind_height_m or 10)
+    if factor == 1 or "wind_kmh" not in record.readings:
+        return record
+    factors = [factor if file and _is_cleaned(file, station) else 1 for file, _ in record.origins]
+    by_row = np.repeat(factors, [len(lines) for _, lines in record.origins])
+    return replace(record, readings=record.readings.with_columns(record.readings["wind_kmh"] / by_row))
+
+
+def _is_cleaned(file: str, station: Station) -> bool:
+    return read_table(file, encoding=station.encoding).header.format is CLEANED
 
 
 def _require_same_kind(record: StationRecord, configured: Station) -> None:

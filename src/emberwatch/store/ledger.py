@@ -55,7 +55,9 @@ class Ledger:
         self.behind: dict[int, None] = {}  # the positions of stations that wait for a replay, in turn
         self._has_state = np.zeros(len(site.stations), np.bool_)
         self._touched: list[int] = []
+        self._replayed: set[int] = set()  # in the transaction that is still open
         self._setup: object = None
+        self._is_fresh = False
 
     def refresh(self, connection: Connection) -> None:
         """Take up the models, voids and marks that are in the database now, whoever wrote them."""
@@ -68,19 +70,25 @@ class Ledger:
             former = None if self._setup is None else self.archive.model
             self.archive, self._setup = Archive(self.site, self._numbers, model, voids), (model, voids)
             if self.archive.model != former:
+                _load_kernels(self.archive.pipeline)
                 self._state = self.archive.pipeline.start()
                 self._forget(range(len(self.site.stations)))
-        positions = self.archive.positions
+        self._is_fresh, positions = True, self.archive.positions
         self.behind.update((positions[name], None) for name in stations.stale_stations(connection) if name in positions)
+
+    def is_behind(self, position: int) -> bool:
+        """Tell whether a station's replay has yet to be committed. Any thread may ask."""
+        return position in self.behind or position in self._replayed
 
     def committed(self) -> None:
         """Keep what the last transaction did to the stations' state."""
-        self._touched = []
+        self._touched, self._replayed = [], set()
 
     def rolled_back(self, *, everything: bool = False) -> None:
         """Drop what the last transaction did. After an outage drop `everything`: who knows what was written since."""
-        self._forget(range(len(self.site.stations)) if everything else self._touched)
-        self._touched = []
+        self._forget(range(len(self.site.stations)) if everything else [*self._touched, *self._replayed])
+        self._is_fresh = False  # A model or a void may have gone with it.
+        self._touched, self._replayed = [], set()
 
     def keep(self, connection: Connection, readings: Sequence[Reading], sources: Sequence[str]) -> None:
         """Store readings and leave their rating to a replay."""
@@ -89,6 +97,8 @@ class Ledger:
 
     def record(self, connection: Connection, readings: Sequence[Reading], sources: Sequence[str]) -> list[Rated]:
         """Store readings and rate them."""
+        if not self._is_fresh:
+            self.refresh(connection)
         positions, raw, rows = self._lay_out(readings, sources)
         is_next = self._has_state[positions] & (raw.time_us > self._state.last_time_us[positions])
         if is_next.all():
@@ -113,6 +123,8 @@ class Ledger:
 
     def catch_up(self, connection: Connection, seconds: float) -> list[Rated]:
         """Replay the stations that are behind, a step each in turn, for about so long."""
+        if not self._is_fresh:
+            self.refresh(connection)
         rated, deadline = [], time.monotonic() + seconds
         while self.behind and time.monotonic() < deadline:
             position = next(iter(self.behind))
@@ -152,13 +164,10 @@ class Ledger:
         write_ratings(connection, numbers, rows, archive.model, self.clock())
 
         was_us, now_us = before.last_time_us, after.last_time_us
-        if new_day := np.flatnonzero((was_us + offset_us) // DAY_US != (now_us + offset_us) // DAY_US).tolist():
-            first_us = merged.time_us[own.station.searchsorted(new_day)]
-            for each, since_us in zip(
-                new_day, np.where(was_us[new_day] > NEVER_US, was_us[new_day], first_us), strict=True
-            ):
-                write_days(connection, int(numbers[each]), int(since_us), int(now_us[each]), int(offset_us[each]))
-            self._save(connection, numbers, before, [each for each in new_day if was_us[each] > NEVER_US])
+        new_day = np.flatnonzero((was_us + offset_us) // DAY_US != (now_us + offset_us) // DAY_US).tolist()
+        for each in new_day:
+            write_days(connection, *(int(column[each]) for column in (numbers, was_us, now_us, offset_us)))
+        self._save(connection, numbers, before, [each for each in new_day if was_us[each] > NEVER_US])
         self._touched += positions.tolist()
         self._state.put(positions, after)
         return Rated(pipeline, rows, archive.model)
@@ -167,7 +176,7 @@ class Ledger:
         """Take one step of a station's replay. The last step gives the station its state back."""
         archive, number = self.archive, int(self.archive.numbers[position])
         pipeline = archive.pipeline.select([position])
-        self._touched.append(position)
+        self._replayed.add(position)
         newest_us = newest_time(connection, number)
         marked_us = stations.stale_from(connection, number)
         if newest_us is None:
@@ -207,6 +216,12 @@ class Ledger:
     def _forget(self, positions: Iterable[int]) -> None:
         for position in positions:
             self._has_state[position], self.behind[position] = False, None
+
+
+def _load_kernels(pipeline: Pipeline) -> None:
+    """Rate one blank reading, so that no sender waits for the compiler."""
+    one, zero = pipeline.select([0]), np.zeros(1, np.int64)
+    one.advance(one.start(), Readings(zero, zero, np.full((1, len(one.columns)), np.nan)))
 
 
 def _end_of_step(connection: Connection, station: int, reached_us: int, newest_us: int) -> int:

@@ -91,7 +91,7 @@ def list_models(connection: Connection) -> list[StoredModel]:
 def active_ids(connection: Connection) -> dict[str, int]:
     """Give the id of the model in use, for each kind that has one."""
     query = select(models.c.kind, func.max(models.c.id)).where(models.c.withdrawn_us.is_(None)).group_by(models.c.kind)
-    return {kind: model_id for kind, model_id in connection.execute(query)}
+    return dict(connection.execute(query).all())
 
 
 def open_active(

@@ -25,7 +25,7 @@ def require_places(stations: Iterable[Station]) -> None:
 
 def station_numbers(connection: Connection) -> dict[str, int]:
     """Give the number of every station that the database knows."""
-    return {name: number for name, number in run(connection, "SELECT id, number FROM stations")}
+    return dict(run(connection, "SELECT id, number FROM stations").all())
 
 
 def register(connection: Connection, site: Site) -> dict[str, int]:
@@ -67,7 +67,7 @@ def stale_from(connection: Connection, station: int) -> int | None:
 def stale_stations(connection: Connection) -> dict[str, int]:
     """Read every mark, by station id."""
     sql = "SELECT id, stale_from_us FROM stations WHERE stale_from_us IS NOT NULL"
-    return {name: from_us for name, from_us in run(connection, sql)}
+    return dict(run(connection, sql).all())
 
 
 def _settings_digest(station: Station) -> str:

@@ -46,8 +46,9 @@ def _end_us(moment: datetime | str) -> int:
         return to_us(moment)
     try:
         # In a URL, an offset's unescaped plus sign arrives as a space.
-        return to_us(datetime.fromisoformat(re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d$)", "+", moment)))
-    except ValueError:
+        time_us = to_us(datetime.fromisoformat(re.sub(r"(?<=:\d\d) (?=\d\d:?\d\d$)", "+", moment)))
+        return to_us(to_datetime(time_us))  # fails for a moment that lies outside the calendar in UTC
+    except (ValueError, OverflowError):
         raise InputError(
             f'"{moment}" is not a time.', fix="Write it like 2025-07-01 or 2025-07-01T14:00:00Z."
         ) from None

@@ -73,10 +73,10 @@ def describe_body(schema: dict[str, object], media_type: str = "application/json
     return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
 
 
-def table_response(request: Request, pages: Iterator[pl.DataFrame]) -> StreamingResponse:
+def table_response(request: Request, pages: Iterator[pl.DataFrame], *, as_csv: bool = False) -> StreamingResponse:
     """Send a table as a JSON list of objects, or as CSV if the request accepts that."""
     pages = chain([next(pages)], pages)  # The first is read now, while an outage can still set the status.
-    if "text/csv" in request.headers.get("accept", ""):
+    if as_csv or "text/csv" in request.headers.get("accept", ""):
         parts = (to_csv(page).partition("\n")[2] if number else to_csv(page) for number, page in enumerate(pages))
         return StreamingResponse(parts, media_type="text/csv", headers={"Vary": "Accept"})
     return StreamingResponse(_json_list(pages), media_type="application/json", headers={"Vary": "Accept"})

@@ -14,7 +14,7 @@ router = APIRouter(tags=["status"])
 
 @router.get("/healthz", openapi_extra={"security": []})
 async def health(service: TheService) -> Response:
-    """200 while readings can be stored, else 503. Needs no token."""
+    """200 while readings can be stored and warned of, else 503. Needs no token."""
     if service.writer.is_healthy:
         return JSONResponse({"status": "ok"})
     return JSONResponse({"status": "unavailable"}, 503)

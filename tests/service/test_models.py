@@ -1,0 +1,135 @@
+"""Replacing models, and forecasts from a model or from a stand-in for Open-Meteo."""
+
+import json
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+import polars as pl
+import pytest
+
+from emberwatch import load_model, load_site, rate
+from emberwatch.rating.forecast.training import train_forecast
+from emberwatch.rating.training import train_rating
+from emberwatch.service.open_meteo import OpenMeteo
+from emberwatch.store.times import to_us
+from tests.service.fixtures import START, SetClock, eventually, read_csv, season, station_table, write_csv, write_site
+from tests.service.test_ratings import VERDICT, expected, verdicts
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """A folder with a rating model that reads a further factor, and a forecast model for the generic limits."""
+    folder = tmp_path_factory.mktemp("models")
+    site, readings = load_site(write_site(folder)), with_traffic(season(2400, seed=5))
+    file = write_csv(folder / "ridge.csv", readings)
+    labelled = pl.read_csv(file).with_columns(rate(file, site)["rating"])
+    train_rating(labelled, site, label="rating", factors=["traffic=+"]).save(folder / "rating.ember")
+    train_forecast(file, site).save(folder / "forecast.ember")
+    return folder
+
+
+def with_traffic(readings):
+    return [each | {"traffic": float(row % 9)} for row, each in enumerate(readings)]
+
+
+def test_a_model_is_replaced_and_rolled_back_without_losing_a_reading(serve, cli, trained, database_url):
+    api, readings = serve(database=database_url), with_traffic(season(300))
+    model, with_chances = load_model(trained / "rating.ember"), (*VERDICT, "p1", "p5")
+    api.post(readings[:100])
+    assert cli("model", "use", trained / "rating.ember", "--site", api.site_file).code == 0
+    eventually(lambda: api.ratings()[-1]["model"] == 1)
+    api.post(readings[100:200])
+    by_model = expected(api, readings, with_chances, model=model)[99:200]
+    assert verdicts(api.ratings()[99:], with_chances) == pytest.approx(by_model)
+
+    assert api.http.post("/api/v1/models/rating/rollback").json() == {"in_use": None}
+    api.post(readings[200:])
+    ratings = api.ratings()
+    assert verdicts(ratings[199:]) == expected(api, readings)[199:]
+    assert [row["issued_model"] for row in ratings] == [None] * 100 + [1] * 100 + [None] * 100
+    assert [row["in_use"] for row in read_csv(cli("model", "list", "--site", api.site_file).out)] == ["false"]
+    assert cli("model", "rollback", "--site", api.site_file).code == 2
+
+
+def test_forecasts_are_made_hourly_and_kept_as_issued(serve, trained):
+    readings, clock = season(122), SetClock(START + timedelta(hours=119))
+    api = serve(clock=clock)
+    api.post(readings[:100] + readings[101:120])
+    assert api.http.post("/api/v1/models", content=(trained / "forecast.ember").read_bytes()).status_code == 201
+    first = eventually(lambda: api.get("stations/ridge/forecast"))
+    assert [(row["issued"], row["lead_h"]) for row in first] == [(readings[119]["time"], lead) for lead in range(1, 25)]
+    assert all(row["rating"] for row in first)
+
+    clock.advance(hours=1)
+    api.post([readings[100] | {"rain_mm": 30.0}, readings[120]])
+    eventually(lambda: len(api.get("stations/ridge/forecasts")) == 48)
+    clock.advance(hours=20)
+    api = serve(clock=clock)
+    assert api.get("stations/ridge/forecasts")[:24] == first
+    assert len(api.get("stations/ridge/forecast")) == 4
+
+
+@pytest.fixture
+def open_meteo():
+    """A stand-in that forecasts a hot, dry gale for every place, and notes what it was asked."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            query = {name: values[0] for name, values in parse_qs(urlsplit(self.path).query).items()}
+            server.asked.append(query)
+            hours = range(24 * 8)
+            weather = {"temperature_2m": 36, "relative_humidity_2m": 8, "wind_speed_10m": 45}
+            hourly = {name: [value + hour % 3 for hour in hours] for name, value in weather.items()}
+            hourly |= {
+                "time": [int(START.timestamp()) + 3600 * hour for hour in hours],
+                "precipitation": [0] * len(hours),
+            }
+            units = dict(zip(hourly, ("°C", "%", "km/h", "unixtime", "mm"), strict=True))
+            replies = [{"utc_offset_seconds": 0, "timezone": "GMT", "hourly_units": units, "hourly": hourly}]
+            replies *= len(query["latitude"].split(","))
+            self.send_response(server.status)
+            self.end_headers()
+            self.wfile.write(json.dumps(replies if len(replies) > 1 else replies[0]).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.status = [], 200
+        server.settings = f'[open_meteo]\nurl = "http://127.0.0.1:{server.server_port}/v1/forecast"\n'
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_open_meteo_is_opt_in_and_its_weather_is_rated(serve, open_meteo):
+    clock = SetClock(START + timedelta(hours=95))
+    serve(open_meteo.settings + station_table(), clock=clock).post(season(96))
+    api = serve(f"{open_meteo.settings}enabled = true\n{station_table(extra='elevation_m = 1400')}", clock=clock)
+    forecast = eventually(lambda: api.get("stations/ridge/forecast"))
+    assert (len(forecast), forecast[-1]["rating"]) == (24, 5)
+    assert [(each["elevation"], each["timezone"]) for each in open_meteo.asked] == [("1400.0", "GMT")]
+
+
+def test_open_meteo_is_asked_within_its_limits_and_logs_no_key(tmp_path, open_meteo, caplog, monkeypatch):
+    monkeypatch.setattr("emberwatch.readers.forecasts.read_weather_forecast", lambda *_: pl.DataFrame())
+    stations = "".join(station_table(f"s{number}") for number in range(120))
+    settings = f'{open_meteo.settings}enabled = true\napi_key = "hidden"\ncalls_per_day = 480\n{stations}'
+    clock = SetClock(START)
+    fetcher = OpenMeteo(load_site(write_site(tmp_path, settings)), clock)
+    while clock() < to_us(START + timedelta(days=1)):
+        fetcher.fetch_due()
+        clock.advance(seconds=30)
+    assert [len(each["latitude"].split(",")) for each in open_meteo.asked] == [50, 50, 20] * 4
+
+    open_meteo.status = 429
+    for _ in range(60):
+        fetcher.fetch_due()
+        clock.advance(minutes=1)
+    assert len(open_meteo.asked) == 12 + 6  # each wait is twice the last
+    assert ("HTTP 429" in caplog.text, "hidden" in caplog.text) == (True, False)
+    assert fetcher.forecast_for("s0") is not None
+    clock.advance(days=1)
+    assert fetcher.forecast_for("s0") is None
