@@ -39,6 +39,21 @@ def test_high_from_19_to_02_is_one_dated_window():
     assert "expected Mon 3 Aug 19:00 to Tue 4 Aug 02:00" in world.messages[0].body
 
 
+def test_a_warning_speaks_of_whatever_keeps_it_up():
+    world = World()
+    world.read(a=4)
+    world.forecast([3] * 20 + [4] * 4)
+    world.stay(3, a=2)
+    assert "expected Tue 4 Aug 00:00 to 04:00" in world.messages[-1].body
+    world.read(a=4)
+    world.forecast([5] * 3)
+    for _ in range(4):
+        world.stay(1, a=4)
+        world.forecast([4] * 24)
+    assert (world.episode.basis, world.episode.reason.window) == ("present", None)
+    assert "When: from Mon 3 Aug 07:20" in world.messages[-1].body
+
+
 def test_a_reminder_admits_that_the_station_has_gone_silent():
     world = World()
     world.read(a=5)

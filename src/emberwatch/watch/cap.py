@@ -47,7 +47,7 @@ def write_alert(
     )
     info = SubElement(alert, "info")
     _add(info, category="Fire", event="Forest fire danger", **_assessment(notice))
-    over, window = notice.episode.closed_us is not None, notice.episode.cause.window
+    over, window = notice.episode.closed_us is not None, notice.episode.reason.window
     _add(
         info,
         onset=_cap_time(round(window.start.timestamp() * 1e6)) if window and not over else None,
@@ -93,10 +93,10 @@ def _assessment(notice: Notice) -> dict[str, str]:
             "Prepare",
             "Future",
             _SEVERITIES[episode.rating],
-            "Possible" if episode.cause.is_only_possible else "Likely",
+            "Possible" if episode.reason.is_only_possible else "Likely",
         )
     else:
-        certainty = "Likely" if episode.cause.state == ESTIMATED else "Observed"
+        certainty = "Likely" if episode.reason.state == ESTIMATED else "Observed"
         values = ("Execute", "Immediate", _SEVERITIES[episode.rating], certainty)
     return dict(zip(("responseType", "urgency", "severity", "certainty"), values, strict=True))
 

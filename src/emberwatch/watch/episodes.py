@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from emberwatch.rating.forecast import Window
-from emberwatch.watch.holds import Hold
+from emberwatch.watch.holds import Cause, Hold
 
 
 class Event(StrEnum):
@@ -31,23 +30,6 @@ Basis = Literal["present", "forecast", "unconfirmed"]
 
 
 @dataclass(frozen=True)
-class Cause:
-    """The reading or forecast behind an episode's latest rise."""
-
-    station: str
-    time_us: int
-    rating: int
-    state: int
-    why: str = ""
-    window: Window | None = None  # only for a forecast
-
-    @property
-    def is_only_possible(self) -> bool:
-        """Whether a forecast gives the class a fair chance, but expects a lower one."""
-        return self.window is not None and self.window.rating < self.rating
-
-
-@dataclass(frozen=True)
 class Signature:
     """Who acknowledged or closed an episode."""
 
@@ -63,11 +45,12 @@ class Episode:
     id: int
     area: str
     opened_us: int
-    cause: Cause
+    cause: Cause  # of the latest rise
     exercise: bool = False
     rating: int = 0
     basis: Basis = "present"
     peak: int = 0
+    onset: Cause | None = None  # the latest rise of the present class
     present: dict[str, Hold] = field(default_factory=dict)
     expected: dict[str, Hold] = field(default_factory=dict)
     waiting_since_us: int | None = None  # for an acknowledgement
@@ -78,12 +61,23 @@ class Episode:
     closed_us: int | None = None
     closed_by: Signature | None = None
 
+    @property
+    def reason(self) -> Cause:
+        """The reading or forecast that gives the warning its class."""
+        worst = max(self.expected.values(), key=lambda hold: hold.rating, default=Hold(0))
+        return {"present": self.onset, "forecast": worst.foreseen}.get(self.basis) or self.cause
+
 
 class Notice(NamedTuple):
     """An event, with the episode as it left it."""
 
     event: Event
     episode: Episode
+
+    @property
+    def cause(self) -> Cause:
+        """What the event's message is about: a rise's own cause, else whatever keeps the warning up."""
+        return self.episode.cause if self.event is Event.WORSENED else self.episode.reason
 
 
 def highest(holds: dict[str, Hold]) -> int:

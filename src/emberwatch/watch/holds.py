@@ -2,11 +2,29 @@
 
 from dataclasses import dataclass, replace
 
+from emberwatch.rating.forecast import Window
 from emberwatch.watch.health import Sample
 from emberwatch.weather.readings import HOUR_US
 
 # After this long without a rating, a station's old class no longer hides a new rise in its area.
 _LAPSE_US = 12 * HOUR_US
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A reading or forecast that reached the warning level."""
+
+    station: str
+    time_us: int
+    rating: int
+    state: int
+    why: str = ""
+    window: Window | None = None  # only for a forecast
+
+    @property
+    def is_only_possible(self) -> bool:
+        """Whether a forecast gives the class a fair chance, but expects a lower one."""
+        return self.window is not None and self.window.rating < self.rating
 
 
 @dataclass(frozen=True)
@@ -23,6 +41,7 @@ class Hold:
     lower_peak: int = 0
     safe_since_us: int | None = None
     unrated_since_us: int | None = None
+    foreseen: Cause | None = None  # the latest forecast that reached the level
 
     def interrupted(self) -> "Hold":
         """Forget any fall in progress."""

@@ -9,9 +9,9 @@ from emberwatch.errors import InputError
 from emberwatch.rating.forecast import Summary
 from emberwatch.site import Site
 from emberwatch.watch.areas import AreaRating, WatchedArea, areas_of
-from emberwatch.watch.episodes import DELIVERED, PUBLISHED, Basis, Cause, Episode, Event, Notice, Signature, highest
+from emberwatch.watch.episodes import DELIVERED, PUBLISHED, Basis, Episode, Event, Notice, Signature, highest
 from emberwatch.watch.health import MINUTE_US, Health, Sample
-from emberwatch.watch.holds import Hold
+from emberwatch.watch.holds import Cause, Hold
 from emberwatch.weather.flags import ESTIMATED, UNKNOWN
 from emberwatch.weather.readings import HOUR_US
 
@@ -70,8 +70,8 @@ class Watch:
             sample = self.health.current(station, now_us)
             if self._rules.forecast != "off" and sample and summary.peak and not sample.unconfirmed:
                 draft = drafts.setdefault(self._area_of[station].id, _Draft())
-                self._follow_forecast(station, sample._replace(time_us=issued_us), summary, now_us, draft)
-        return self._settle_all(drafts, now_us, explain)
+                self._follow_forecast(station, sample._replace(time_us=issued_us), summary, now_us, draft, explain)
+        return self._settle_all(drafts, now_us)
 
     def tick(self, now_us: int) -> list[Notice]:
         """Let time pass: remind, escalate, renew, and notice stations that have fallen silent."""
@@ -143,7 +143,9 @@ class Watch:
         if hold != was:
             draft.present[station] = hold
 
-    def _follow_forecast(self, station: str, sample: Sample, summary: Summary, now_us: int, draft: _Draft) -> None:
+    def _follow_forecast(
+        self, station: str, sample: Sample, summary: Summary, now_us: int, draft: _Draft, explain: Explain | None
+    ) -> None:
         area, wait_us = self._area_of[station], self._wait_us[station]
         episode = self.episodes.get(area.id)
         hold = episode.expected.get(station) if episode else None
@@ -156,12 +158,13 @@ class Watch:
         peak = max(worst.rating, area.level) if worst else summary.peak
         if hold:
             state = ESTIMATED if summary.gaps else sample.state
-            hold = hold.after(Sample(sample.time_us, peak, state), area.level, wait_us)
+            hold = replace(hold.after(Sample(sample.time_us, peak, state), area.level, wait_us), foreseen=hold.foreseen)
         if worst:
+            cause = _explained(Cause(station, sample.time_us, peak, sample.state, window=worst), explain)
             if hold is None or peak > hold.rating:
                 hold = Hold(peak)
-                draft.causes.append(Cause(station, sample.time_us, peak, sample.state, window=worst))
-            draft.expected[station] = replace(hold, until_us=round(coming[-1].end.timestamp() * 1e6))
+                draft.causes.append(cause)
+            draft.expected[station] = replace(hold, until_us=round(coming[-1].end.timestamp() * 1e6), foreseen=cause)
         elif hold:
             draft.expected[station] = None if hold.is_released(sample.time_us, wait_us) else hold
 
@@ -179,7 +182,7 @@ class Watch:
                 draft.expected[station] = Hold(0, hold.until_us)
         return draft
 
-    def _settle_all(self, drafts: dict[str, _Draft], now_us: int, explain: Explain | None) -> list[Notice]:
+    def _settle_all(self, drafts: dict[str, _Draft], now_us: int, explain: Explain | None = None) -> list[Notice]:
         return [
             notice
             for area, draft in drafts.items()
@@ -197,8 +200,10 @@ class Watch:
             return []
         episode = _with_holds(before, draft, area.level)
         if cause := _rise(before, draft.causes):
+            cause = _explained(cause, explain)
             changes = {
-                "cause": replace(cause, why=explain(cause)) if explain else cause,
+                "cause": cause,
+                "onset": episode.onset if cause.window else cause,
                 "waiting_since_us": episode.waiting_since_us or now_us,
                 "acknowledged": None,
             }
@@ -255,6 +260,10 @@ def _with_holds(episode: Episode, draft: _Draft, level: int) -> Episode:
         rating, basis = episode.rating, "unconfirmed"
     peak = max(episode.peak, rating)
     return replace(episode, present=present, expected=expected, rating=rating, basis=basis, peak=peak)
+
+
+def _explained(cause: Cause, explain: Explain | None) -> Cause:
+    return replace(cause, why=explain(cause)) if explain else cause
 
 
 def _rise(episode: Episode, causes: list[Cause]) -> Cause | None:

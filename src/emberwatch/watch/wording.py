@@ -9,7 +9,7 @@ from emberwatch.site import Site, Station
 from emberwatch.site.warnings import Recipient
 from emberwatch.variables import BY_COLUMN
 from emberwatch.watch.areas import AreaRating, name_stations
-from emberwatch.watch.episodes import Episode, Event, Notice, Signature
+from emberwatch.watch.episodes import Event, Notice, Signature
 from emberwatch.watch.health import Problem, Problems
 from emberwatch.weather.flags import ESTIMATED, WARMING_UP
 
@@ -45,7 +45,7 @@ def word_notice(notice: Notice, now: AreaRating, site: Site, now_us: int) -> Mes
     """Put an episode's event into words. `now` is its area's present rating."""
     event, episode = notice
     area = now.area
-    station = next((item for item in area.stations if item.id == episode.cause.station), None)
+    station = next((item for item in area.stations if item.id == notice.cause.station), None)
     zone = (station or site.stations[0]).zone
     coverage = f"Rated from {now.coverage}."
     if event is Event.CLEARED:
@@ -64,7 +64,7 @@ def word_notice(notice: Notice, now: AreaRating, site: Site, now_us: int) -> Mes
     else:
         title = _PREFIXES.get(event, "") + _headline(notice, area.name, site)
         place = f", at {station.name or station.id}" if station and station.area else ""
-        lines = [f"Where: {area.name}{place}. {coverage}", *_facts(episode, now, site, zone)]
+        lines = [f"Where: {area.name}{place}. {coverage}", *_facts(notice, now, site, zone)]
         if site.service.public_url and episode.waiting_since_us:
             lines.append(f"Acknowledge warning {episode.id} at {site.service.public_url}")
     return _marked(title, lines, episode.exercise)
@@ -129,19 +129,19 @@ def clock(time_us: int, zone: tzinfo) -> str:
 
 
 def _headline(notice: Notice, place: str, site: Site) -> str:
-    event, episode = notice
-    danger, cause = _class(site, episode.rating), episode.cause
+    episode = notice.episode
+    danger, cause = _class(site, episode.rating), notice.cause
     if episode.basis == "unconfirmed":
         danger = f"was {danger}, no all-clear yet"
     elif episode.basis == "forecast":
-        danger = f"may become {danger}" if cause.is_only_possible else f"forecast {danger}"
-        if event is Event.WORSENED and not cause.window:
+        danger = f"may become {danger}" if episode.reason.is_only_possible else f"forecast {danger}"
+        if not cause.window:
             danger = f"{_class(site, cause.rating)}, {danger}"
     return f"Fire danger {danger}: {place}"
 
 
-def _facts(episode: Episode, now: AreaRating, site: Site, zone: tzinfo) -> list[str]:
-    cause = episode.cause
+def _facts(notice: Notice, now: AreaRating, site: Site, zone: tzinfo) -> list[str]:
+    episode, cause = notice.episode, notice.cause
     danger, when = _class(site, cause.rating), clock(cause.time_us, zone)
     if cause.window:
         when = (

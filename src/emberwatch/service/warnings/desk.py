@@ -17,8 +17,9 @@ from emberwatch.store.forecasts import Forecast
 from emberwatch.store.ledger import Rated
 from emberwatch.store.ratings import Latest
 from emberwatch.watch import Episode, Health, Notice, Sample, Watch
-from emberwatch.watch.episodes import Cause, Signature
+from emberwatch.watch.episodes import Signature
 from emberwatch.watch.health import MINUTE_US
+from emberwatch.watch.holds import Cause
 from emberwatch.watch.wording import word_weather
 from emberwatch.weather.readings import HOUR_US
 

@@ -26,7 +26,7 @@ class SignatureView:
 
 @dataclass
 class WarningView:
-    """One episode. `station`, `since`, `until`, `state` and `why` describe its latest rise."""
+    """One episode. `station`, `since`, `until`, `state` and `why` describe what keeps it up."""
 
     id: int
     area: str
@@ -40,6 +40,7 @@ class WarningView:
     station: str
     since: datetime
     until: datetime | None  # only for a forecast
+    only_possible: bool  # a forecast gives the class a fair chance, but expects a lower one
     state: str
     why: str
     stations: list[str]
@@ -151,7 +152,7 @@ def get_warning(service: Service, warning: int) -> WarningView:
 
 def view_warning(service: Service, episode: Episode) -> WarningView:
     """Describe an episode with the site's names."""
-    area, cause = desk_of(service).watch.areas.get(episode.area), episode.cause
+    area, cause = desk_of(service).watch.areas.get(episode.area), episode.reason
     return WarningView(
         id=episode.id,
         area=episode.area,
@@ -165,6 +166,7 @@ def view_warning(service: Service, episode: Episode) -> WarningView:
         station=cause.station,
         since=cause.window.start if cause.window else to_datetime(cause.time_us),
         until=cause.window.end if cause.window else None,
+        only_possible=cause.is_only_possible,
         state=STATE_NAMES[cause.state],
         why=cause.why,
         stations=list(episode.present | episode.expected),
