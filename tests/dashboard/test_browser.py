@@ -120,11 +120,9 @@ def test_every_page_fits_a_phone_with_enough_contrast(sign_in, api, clock, schem
         assert page.evaluate(POOR_CONTRAST) == [], address
 
 
-def test_the_briefing_prints_on_one_page(sign_in, api, clock):
+def test_the_briefing_prints_on_one_page(sign_in):
     page = sign_in()
     page.goto("/briefing")
     # A full sheet: the most lines that it takes.
-    page.evaluate(
-        "for (let n = 0; n < 3; n++) document.querySelector('.briefing tbody').innerHTML += document.querySelector('.briefing tbody').innerHTML"
-    )
+    page.locator(".briefing tbody").evaluate("(lines) => lines.innerHTML = lines.innerHTML.repeat(8)")
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter"))) == 1
