@@ -53,6 +53,15 @@ def test_an_odd_line_among_many_blocks_changes_nothing_else(tmp_path, monkeypatc
     assert cleaned(path).equals(whole_cleaned)
 
 
+@pytest.mark.parametrize(
+    ("rest", "is_plain"), [('a,"b,c",d', True), ("a,b", False), ("a,b,c,d", False), ('a,b,"c', False)]
+)
+def test_skipped_fields_are_still_counted(rest, is_plain):
+    layout = Layout.of(b"time,value,x,y,z\n2024-07-10 00:00:00,1,a,b,c\n", None)
+    block = f"2024-07-10 00:00:00,1,a,b,c\n2024-07-10 01:00:00,2,{rest}\n".encode()
+    assert (parse_logger_lines(layout, block, (), ["value"], "time") is not None) == is_plain
+
+
 def test_stations_that_follow_each_other_stay_apart(tmp_path, monkeypatch):
     path = write(
         tmp_path, f"station,{HEADER}", *(f"{name},{line}" for name in ("a", "ab", "ac") for line in lines(weather()))

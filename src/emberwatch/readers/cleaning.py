@@ -61,12 +61,13 @@ class Cleaned:
         rows = []
         for station, readings in self.by_station():
             time_us = readings["time"].dt.epoch("us").to_numpy()
-            slots = (time_us - time_us[0]) // max(usual_step_us(time_us), HOUR_US)
-            starts = np.flatnonzero(np.diff(slots, prepend=-1))
+            slots = np.arange(time_us[0], time_us[-1] + 1, max(usual_step_us(time_us), HOUR_US))
+            starts = np.unique(np.searchsorted(time_us, slots))
             for column in (column for column in COLUMNS if column in readings.columns):
                 flags = readings[column + FLAG_SUFFIX].to_physical().to_numpy()
-                share = np.count_nonzero(np.minimum.reduceat(flags, starts) <= CONFLICT) / (slots[-1] + 1)
-                rows.append((station.id, column, 100 * share, *np.bincount(flags, minlength=len(FLAG_NAMES)).tolist()))
+                share = np.count_nonzero(np.minimum.reduceat(flags, starts) <= CONFLICT) / len(slots)
+                counts = (int(np.count_nonzero(flags == flag)) for flag in range(len(FLAG_NAMES)))
+                rows.append((station.id, column, 100 * share, *counts))
         return pl.DataFrame(rows, ["station", "variable", "coverage_pct", *FLAG_NAMES], orient="row")
 
     def by_station(self) -> Iterator[tuple[Station, pl.DataFrame]]:
