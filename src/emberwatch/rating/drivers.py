@@ -23,22 +23,23 @@ def leading_drivers(scorecard: Scorecard, features: Features) -> pl.Series:
     for curve in scorecard.curves:
         points[names.index(curve.driver)] += np.fmax(curve.at(features), -1e9)
 
-    # Each distinct phrase is written once, and the rows pick theirs by number.
-    phrases: list[str | None] = [None]
-    phrase = np.empty(points.shape, np.uint32)
+    # Each distinct phrase, and each distinct list of them, is written once. The rows pick theirs by number.
+    phrases, phrase = [""], np.empty(points.shape, np.intp)
     for at, name in enumerate(names):
         values, which = np.unique(_value_shown(name, scorecard, features), return_inverse=True)
         phrase[at] = len(phrases) + which
         phrases += [name.replace("{}", f"{value + 0:.0f}") for value in values.tolist()]
 
-    least = np.maximum(_LEAST_SHARE * points.max(axis=0), _LEAST_POINTS)
-    table, chosen = pl.Series(phrases, dtype=pl.String), {}
-    for place in range(_NAMED):
+    least, chosen = np.maximum(_LEAST_SHARE * points.max(axis=0), _LEAST_POINTS), []
+    for _ in range(_NAMED):
         leader = points.argmax(axis=0)
-        chosen[str(place)] = table.gather(phrase[leader, rows] * (points[leader, rows] >= least))
+        chosen.append(phrase[leader, rows] * (points[leader, rows] >= least))
         points[leader, rows] = -np.inf
-    listed = pl.concat_str(pl.all(), separator=", ", ignore_nulls=True).replace("", NOTHING_UNUSUAL)
-    return pl.DataFrame(chosen).select(drivers=listed).to_series()
+    shape = (len(phrases),) * _NAMED
+    distinct, which = np.unique(np.ravel_multi_index(chosen, shape), return_inverse=True)
+    lists = np.transpose(np.unravel_index(distinct, shape)).tolist()
+    texts = [", ".join(phrases[at] for at in each if at) or NOTHING_UNUSUAL for each in lists]
+    return pl.Series("drivers", texts, pl.String).gather(which)
 
 
 def _value_shown(driver: str, scorecard: Scorecard, features: Features) -> np.ndarray:

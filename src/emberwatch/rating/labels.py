@@ -65,12 +65,11 @@ def with_daily_labels(records: Sequence[StationRecord], source: Any, column: str
     dates = table.times(table.find("time" if "time" in names and "date" not in names else "date"))
     if dates.dtype != pl.Date:
         raise InputError("daily labels need dates without a time of day.", file=table.file, column=dates.name)
-    labels = (
-        pl.DataFrame({"day": dates, "label": table.frame[table.find(column)]})
-        .with_columns(station=table.frame[names["station"]].cast(pl.String) if "station" in names else None)
-        .drop_nulls(["day", "label"])
-        .unique()
-    )
+    name = table.find(column)
+    given = table.numbers(name).cast(pl.String).fill_null(table.frame[name].cast(pl.String))
+    stations = table.frame[names["station"]].cast(pl.String) if "station" in names else None
+    labels = pl.DataFrame({"day": dates, "label": given}).with_columns(station=stations)
+    labels = labels.drop_nulls(["day", "label"]).unique()
     labelled = []
     for record in records:
         own = labels.filter(pl.col("station").is_null() | (pl.col("station") == record.station.id))

@@ -58,7 +58,9 @@ def fit_local(examples: Examples, terms: Sequence[Term]) -> Fitted:
     weights = np.split(fit.weights, np.cumsum([len(each.table) for each in shapes])[:-1])
     curves = [_curve(*parts) for parts in zip(terms, shapes, weights, strict=True)]
     curves += _cold_start_curves(curves, features)
-    scorecard = Scorecard(tuple(curve for curve in curves if curve.points.any()) or (curves[0],), fit.cuts)
+    scorecard = Scorecard(tuple(curve for curve in curves if curve.points.any()) or (curves[0],), fit.cuts).centred(
+        features
+    )
     scored = np.isfinite(margins[0])
     held_out = np.where(scored, (margins < 0).sum(axis=0) + 1, 0).astype(np.int8)
     if scored.any():

@@ -17,7 +17,7 @@ _NEVER = 1e4  # this far under the lowest cut, a class cannot be reached
 
 
 class Curve(NamedTuple):
-    """An input's points, in straight lines between knots. A usual training row gets about zero."""
+    """An input's points, in straight lines between knots. The median training row gets zero."""
 
     column: str
     driver: str
@@ -56,6 +56,12 @@ class Scorecard:
     def class_of(self, score: Floats) -> NDArray[np.int8]:
         """Give each score its class, which is the median of its probabilities, or 0 for NaN."""
         return np.where(np.isnan(score), 0, np.searchsorted(self.cuts, score) + 1).astype(np.int8)
+
+    def centred(self, features: Features) -> "Scorecard":
+        """The same ratings, with each curve at zero for the median of some rows, so that drivers are the unusual."""
+        usual = [np.median(curve.at(features)) for curve in self.curves]
+        curves = (curve._replace(points=curve.points - by) for curve, by in zip(self.curves, usual, strict=True))
+        return Scorecard(tuple(curves), self.cuts - sum(usual))
 
     def sharpened(self, factor: float) -> "Scorecard":
         """The same classes, with surer probabilities if `factor` is over 1."""

@@ -50,7 +50,7 @@ def remembered_terms(*, daily: bool) -> list[Term]:
         Term(FUELS[1], -1, "dry branches", 24, log_from=1),
     ]
     for hours in HALF_LIVES_H[3:] if daily else HALF_LIVES_H:
-        air = _HUMIDITY.driver if hours < 3 else "hours of dry air" if hours < 24 else "days of dry air"
+        air = _HUMIDITY.driver if hours <= 3 else "lasting dry air"
         air, rain = (air, _RAIN.driver) if hours < SLOW_H else (_DROUGHT, _DROUGHT)
         terms.append(Term(mean_column("rain", hours), -1, rain, hours, log_from=0.001))
         terms.append(Term(mean_column("humidity", hours), -1, air, hours, log_from=1))

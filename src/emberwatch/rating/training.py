@@ -129,7 +129,7 @@ def fit_raffia(examples: Examples, terms: Sequence[Term], *, learn_cuts: bool) -
     held_out = np.zeros(len(examples), np.int8)
     for train, test in examples.folds():
         held_out[test] = scorecard_for(examples[train]).classify(examples[test].features)
-    return Fitted(scorecard_for(examples), held_out)
+    return Fitted(scorecard_for(examples).centred(examples.features), held_out)
 
 
 def _class_notes(period: Period) -> list[str]:

@@ -73,9 +73,9 @@ class Memory:
 
     def advance(self, state: Floats, places: NDArray[Any], steps: Steps) -> Floats:
         """Give (columns, steps) values. Only closed steps change `state`."""
-        values = np.empty((len(steps.station), len(self.columns)))
+        values = np.empty((len(self.columns), len(steps.station)))
         _advance(state, places, steps.station, steps.time_us, steps.fraction, steps.weather, values)
-        return values.T
+        return values
 
 
 @kernel
@@ -97,11 +97,12 @@ def _advance(
         vpd_kpa = 0.6108 * exp(17.27 * temperature_c / (temperature_c + 237.3)) * (1.0 - 0.01 * humidity_pct)
         sun_kw = estimated_sunlight_kw(_sine_of_sun(place, time_us[step]), temperature_c, humidity_pct)
         latest[0], latest[1], latest[2], latest[3] = rain_mm / hours, humidity_pct, vpd_kpa, sun_kw
-        _update_means(now, latest, daily, values[step])
+        shown = values[:, step]
+        _update_means(now, latest, daily, shown)
         _allow_for_gap(now, time_us[step] / HOUR_US)
-        _update_soils(now, rain_mm, vpd_kpa, hours, values[step])
-        _update_fuels(now, weather[step], daily, values[step])
-        values[step, -2], values[step, -1] = vpd_kpa, sun_kw
+        _update_soils(now, rain_mm, vpd_kpa, hours, shown)
+        _update_fuels(now, weather[step], daily, shown)
+        shown[-2], shown[-1] = vpd_kpa, sun_kw
 
         if closed:
             for part in range(len(now)):
