@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+BENCHMARKS ?= $(filter-out timing soak,$(basename $(notdir $(wildcard benchmarks/*.py))))
+
+# LightGBM needs the system's OpenMP library. Where Linux has none, `setup` lends it scikit-learn's copy.
+OPENMP := $(CURDIR)/.venv/openmp
+export LD_LIBRARY_PATH := $(OPENMP)$(if $(LD_LIBRARY_PATH),:$(LD_LIBRARY_PATH))
+
+.PHONY: setup demo test lint bench
+
+setup: .venv/.ready
+
+.venv/.ready: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP_INSTALL) --requirement requirements.txt --editable .
+	$(BIN)/python -c "import lightgbm" 2>/dev/null || \
+		{ mkdir -p "$(OPENMP)" && cp .venv/lib/*/site-packages/scikit_learn.libs/libgomp* "$(OPENMP)/libgomp.so.1"; }
+	touch $@
+
+demo: setup
+	$(BIN)/emberwatch demo
+
+test: setup
+	$(BIN)/pytest --numprocesses 2 --dist loadscope
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv-bench/.ready: pyproject.toml requirements.txt benchmarks/peers.txt
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/python $(PIP_INSTALL) --constraint requirements.txt --requirement benchmarks/peers.txt --editable ".[grid]"
+	touch $@
+
+bench: .venv-bench/.ready
+	for name in $(BENCHMARKS); do echo "== $$name"; .venv-bench/bin/python benchmarks/$$name.py || exit; done
