@@ -59,12 +59,12 @@ def write_table(table: pl.DataFrame, path: str | PathLike[str]) -> None:
             case ".json":
                 _with_iso_times(table).write_json(draft)
             case _:
-                _for_spreadsheets(table).write_csv(draft)
+                _for_spreadsheets(table).write_csv(draft, datetime_format=_ISO_UTC)
 
 
 def to_csv(table: pl.DataFrame) -> str:
     """Render a table as CSV, with times in ISO 8601 UTC and no cell that a spreadsheet would run as a formula."""
-    return _for_spreadsheets(table).write_csv()
+    return _for_spreadsheets(table).write_csv(datetime_format=_ISO_UTC)
 
 
 def to_json(table: pl.DataFrame) -> str:
@@ -73,15 +73,20 @@ def to_json(table: pl.DataFrame) -> str:
 
 
 def _with_iso_times(table: pl.DataFrame) -> pl.DataFrame:
+    return _in_utc(table).with_columns(cs.datetime().dt.to_string(_ISO_UTC))
+
+
+def _in_utc(table: pl.DataFrame) -> pl.DataFrame:
+    """Times without a zone become text, so that they are not written as UTC."""
     return table.with_columns(
-        cs.datetime(time_zone="*").dt.convert_time_zone("UTC").dt.to_string(_ISO_UTC),
+        cs.datetime(time_zone="*").dt.convert_time_zone("UTC"),
         cs.datetime(time_zone=None).dt.to_string(_ISO_UTC.removesuffix("Z")),
     )
 
 
 def _for_spreadsheets(table: pl.DataFrame) -> pl.DataFrame:
     texts = table.select(cs.string() | cs.categorical() | cs.enum()).get_columns()
-    safe = _with_iso_times(table).with_columns(_defused(column) for column in texts)
+    safe = _in_utc(table).with_columns(_defused(column) for column in texts)
     safe.columns = _defused(pl.Series(table.columns, dtype=pl.String)).to_list()
     return safe
 

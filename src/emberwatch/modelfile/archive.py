@@ -1,4 +1,4 @@
-"""A model as a zip of JSON, arrays and text. Opening one runs no code."""
+"""A model as a zip of JSON and arrays. Opening one runs no code."""
 
 import io
 import json
@@ -30,7 +30,6 @@ class ModelFile:
     kind: str
     facts: dict[str, Any]
     arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
 
 
 def write_model_file(model: ModelFile, path: str | PathLike[str]) -> None:
@@ -38,7 +37,6 @@ def write_model_file(model: ModelFile, path: str | PathLike[str]) -> None:
     manifest = {"format_version": FORMAT_VERSION, "kind": model.kind, "facts": model.facts}
     members = {_MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode()}
     members |= {f"{name}.npy": _array_bytes(array) for name, array in model.arrays.items()}
-    members |= {f"{name}.txt": text.encode() for name, text in model.texts.items()}
     with atomic_path(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
@@ -72,8 +70,7 @@ def _unpack(stream: IO[bytes], file: str | PathLike[str] | None) -> ModelFile:
             raise InputError("a later Emberwatch wrote this model.", file=file, fix="Upgrade Emberwatch to open it.")
         names = archive.namelist()
         arrays = {name[:-4]: _read_array(archive.read(name)) for name in names if name.endswith(".npy")}
-        texts = {name[:-4]: archive.read(name).decode() for name in names if name.endswith(".txt")}
-    return ModelFile(str(manifest["kind"]), dict(manifest["facts"]), arrays, texts)
+    return ModelFile(str(manifest["kind"]), dict(manifest["facts"]), arrays)
 
 
 def _array_bytes(array: NDArray[Any]) -> bytes:

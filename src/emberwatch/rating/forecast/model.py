@@ -71,7 +71,7 @@ class ForecastModel:
         arrays = self.weather._asdict() | self.calibration._asdict() | {"basis": self.basis}
         arrays |= {_RATER + name: array for name, array in rater.arrays.items()}
         facts = {"training": self.training.model_dump(mode="json"), "rater": rater.facts}
-        write_model_file(ModelFile(self.kind, facts, arrays, rater.texts), path)
+        write_model_file(ModelFile(self.kind, facts, arrays), path)
 
     @property
     def classes_in_words(self) -> str:
@@ -161,4 +161,4 @@ def _open_rater(stored: ModelFile) -> Any:
     from emberwatch.rating.model import open_rating_model
 
     arrays = {name.removeprefix(_RATER): array for name, array in stored.arrays.items() if name.startswith(_RATER)}
-    return open_rating_model(ModelFile("rating", facts, arrays, stored.texts))
+    return open_rating_model(ModelFile("rating", facts, arrays))
