@@ -16,6 +16,7 @@ from emberwatch.rating.forecast import HISTORY_HOURS, forecast_stations
 from emberwatch.rating.forecast.model import AS_NOW, AS_YESTERDAY, HISTORY
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.pipeline import Pipeline
+from emberwatch.site import StartCodes
 from emberwatch.weather.frames import to_readings
 from emberwatch.weather.merge import merge
 from emberwatch.weather.readings import HOUR_US
@@ -71,6 +72,21 @@ def test_a_dead_sensor_gives_no_forecast_and_never_a_low_one(record, model):
     table = forecast(blank(record[:900], "humidity_pct", range(890, 900)), STATION, model=model)
     assert table.select("rating", *CHANCES).null_count().row(0) == (24,) * 6
     assert table.select("label", "basis", "state").unique().rows() == [("no forecast", "no forecast", "unknown")]
+
+
+@pytest.mark.parametrize(("hours", "state"), [(5, "warming-up"), (24, "observed")])
+def test_less_than_a_day_of_history_is_not_trusted(record, model, hours, state):
+    station = STATION.model_copy(update={"start_codes": StartCodes()})
+    assert set(forecast(record.head(hours), station, model=model)["state"]) == {state}
+
+
+@pytest.mark.parametrize("limits", [[5, 11, 21], [38, 21, 11, 5]])
+def test_damaged_class_limits_are_refused(saved, tmp_path, limits):
+    stored = read_model_file(saved / "forecast.ember")
+    stored.facts["rater"]["plain_limits"][1] = limits
+    write_model_file(stored, tmp_path / "bad.ember")
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "bad.ember")
 
 
 def test_history_does_not_reach_past_24_hours(record, model):

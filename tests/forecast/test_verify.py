@@ -74,6 +74,7 @@ def test_years_without_a_fire_record_are_not_counted_as_quiet():
         ({"rating": [1, 2]}, {"date": DAYS[-1:]}, {}, "No fire fell on a rated day"),
         ({"erc": [1, 2]}, {}, {"limits": [1, 3, 2, 4]}, "four numbers in order"),
         ({"erc": [1, 2]}, {}, {"timezone": "Mars"}, "not a time zone"),
+        ({"erc": [1, 2]}, {}, {"large": float("nan")}, "a size above 0"),
     ],
 )
 def test_mistakes_are_named(ratings, fires, options, message):

@@ -155,6 +155,6 @@ def test_the_map_shows_classes_and_never_colours_the_unknown(tmp_path):
     picture = imread(tmp_path / "map.png")
     green, red, grey = (
         np.isclose(picture, to_rgba(colour), atol=0.01).all(axis=-1).sum()
-        for colour in (maps._CLASS_COLOURS[0], maps._CLASS_COLOURS[-1], maps._UNKNOWN_COLOUR)
+        for colour in (maps.CLASS_COLOURS[0], maps.CLASS_COLOURS[-1], maps._UNKNOWN_COLOUR)
     )
     assert red > grey > 5 * green  # green is in the legend alone

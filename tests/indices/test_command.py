@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 
-from emberwatch import Station, index_table, rate
+from emberwatch import InputError, Station, index_table, rate
 from emberwatch.indices import SYSTEMS
 from tests.indices.weather import CODES, as_frame, assert_close, days, hours, made_up, reference
 
@@ -181,3 +181,23 @@ def test_mistakes_exit_2_and_write_nothing(cli, tmp_path, options, words):
     outcome = cli("indices", tmp_path / "in.csv", *PETAWAWA, *options, "-o", tmp_path / "out.csv")
     assert (outcome.code, words in outcome.err) == (2, True), outcome.err
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_an_index_that_reads_no_latitude_needs_only_the_local_hour():
+    assert index_table(as_frame(days(5), made_up(5)), systems="mcarthur")["ffdi"].count() == 5
+    assert index_table(hourly_frame(), Station(timezone="-08:00"), systems="mcarthur")["ffdi"].count() == 4
+    with pytest.raises(InputError, match="15:00 local time"):
+        index_table(hourly_frame(), systems="mcarthur")
+
+
+def test_a_station_without_values_does_not_stop_the_others():
+    frames = [hourly_frame(count).with_columns(station=pl.lit(name)) for name, count in (("old", 96), ("new", 3))]
+    notes = []
+    table = index_table(pl.concat(frames), STATION, systems="fwi", on_note=notes.append)
+    assert set(table["station"]) == {"old"}
+    assert '"new" are too few' in notes[-1]
+
+
+def test_a_highest_temperature_in_fahrenheit_is_refused():
+    with pytest.raises(InputError, match="95 °C"):
+        index_table(as_frame(days(5), made_up(5)).with_columns(tmax=95.0), systems="kbdi", max_temperature="tmax")

@@ -14,6 +14,7 @@ from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.pipeline import Pipeline
 from emberwatch.site import IndexSettings
 from emberwatch.weather.codes import MoistureCodes
+from emberwatch.weather.flags import WARMING_UP
 from emberwatch.weather.hours import places_of
 from emberwatch.weather.readings import HOUR_US, Readings
 from emberwatch.weather.steps import Steps
@@ -128,3 +129,11 @@ def test_a_second_reading_on_one_date_takes_that_day_again():
     again, unchanged = one_step(state, station, weather, fraction=1e-9)
     assert_array_equal(again, first)
     assert_array_equal(unchanged, state)
+
+
+@pytest.mark.parametrize(("start_kbdi_mm", "warming_days"), [(None, 90), (150, 14)])
+def test_a_rating_on_mcarthur_warms_up_for_as_long_as_its_soil(start_kbdi_mm, warming_days):
+    station = Station(latitude=45, daily=True, indices=IndexSettings(start_kbdi_mm=start_kbdi_mm))
+    pipeline = Pipeline([station], ClassLimits("ffdi", (5, 12, 25, 50)))
+    rows = pipeline.advance(pipeline.start(), readings_of(days(120), made_up(120)))[1]
+    assert (rows.state == WARMING_UP).sum() == warming_days

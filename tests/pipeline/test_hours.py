@@ -67,9 +67,29 @@ def test_the_codes_are_continuous(start, place):
 def test_daily_means_are_marked_as_a_stand_in():
     days = dry_spell(12 + 24 * np.arange(5))
     assert set(states(rated(days, ridge(daily=True)))) == {"observed"}
-    assert set(states(rated(days, ridge(daily=True, daily_means=True)))) == {"estimated"}
+    assert set(states(rated(days, ridge(daily=True, daily_means=True, start_codes=None)))) == {"estimated"}
 
 
 def test_a_second_reading_on_one_date_does_not_step_the_day_twice():
     once, twice = rated(dry_spell([12, 36]), ridge(daily=True)), rated(dry_spell([12, 15, 36]), ridge(daily=True))
     assert twice.features["dc"][-1] == once.features["dc"][-1]
+
+
+def test_a_daily_station_needs_no_longitude():
+    days = dry_spell(12 + 24 * np.arange(5))
+    with_it, without = (rated(days, ridge(daily=True, longitude=longitude)) for longitude in (-118, None))
+    np.testing.assert_array_equal(with_it.features["fwi"], without.features["fwi"])
+
+
+def test_the_rain_of_a_station_that_reports_seldom_does_not_all_fall_in_the_last_hour():
+    noons = dry_spell(12 + 24 * np.arange(3))
+    noons.values[-1, RAIN] = 2.4
+    by_hour, by_day = rated(noons), rated(noons, ridge(daily=True))
+    assert by_hour.closed.features["rain_mm"].sum() == 2.4
+    assert by_hour.features["fwi"][-1] >= by_day.features["fwi"][-1]
+
+
+def test_rain_just_after_an_hourly_stations_outage_stays_in_its_hour():
+    readings = dry_spell([0, 1, 2, 30])
+    readings.values[-1, RAIN] = 2.4
+    assert rated(readings).features["rain_mm"][-1] == 2.4

@@ -51,14 +51,16 @@ def command(
     from emberwatch.errors import InputError
     from emberwatch.rating.evaluation import evaluate_forecast, evaluate_rating
     from emberwatch.rating.evaluation.ratings import label_column
-    from emberwatch.site import DEFAULT_CLASSES
+    from emberwatch.rating.rate import classes_of
 
     if weather:
         raise InputError(
             "--weather serves size models here.", fix="To replay weather, use: forecast --hindcast --weather"
         )
-    classes = options.site.classes if options.site else DEFAULT_CLASSES
+    classes = classes_of(options.site)
     if model.kind == "forecast":
+        if label is not None:
+            raise InputError("A forecast is scored against the ratings that followed.", fix="Leave --label out.")
         result = evaluate_forecast(model, options.read(files, keep=model.rater.factors), since=since)
     else:
         records = options.read(files, keep=(label_column(model, label), *model.factors))

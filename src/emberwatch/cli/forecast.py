@@ -41,13 +41,13 @@ def command(
     from emberwatch.models import load_model
     from emberwatch.rating.forecast.briefing import brief
     from emberwatch.rating.forecast.records import forecast, split_model
-    from emberwatch.site import DEFAULT_CLASSES
+    from emberwatch.rating.rate import classes_of
 
     model = None if model_file is None else load_model(model_file)
     rater = split_model(model, has_weather=weather is not None)[1]
     records = options.read(files, keep=rater.factors if rater else ())
     stations = [record.station for record in records]
-    classes = options.site.classes if options.site else DEFAULT_CLASSES
+    classes = classes_of(options.site)
     how: dict[str, Any] = {"hindcast": hindcast, "since": since, "hours": hours, "blend": blend}
     table = forecast(records, model=model, weather=weather, classes=classes, **how)
     note(basis := _basis(model, weather is not None))

@@ -36,13 +36,12 @@ def command(
     """
     from emberwatch.models import load_model
     from emberwatch.rating.limits import GENERIC_NOTE
-    from emberwatch.rating.rate import WEATHER_COLUMNS, rate
-    from emberwatch.site import DEFAULT_CLASSES
+    from emberwatch.rating.rate import WEATHER_COLUMNS, classes_of, rate
 
     model = None if model_file is None else load_model(model_file, kind="rating")
     records = options.read(files, keep=model.factors if model else ())
     stations = [record.station for record in records]
-    classes = options.site.classes if options.site else DEFAULT_CLASSES
+    classes = classes_of(options.site)
     needs_weather = weather or report is not None or (output is None and sys.stdout.isatty())
     ratings = rate(records, model=model, classes=classes, weather=needs_weather)
     basis = model.summary() if model else GENERIC_NOTE

@@ -12,9 +12,8 @@ from emberwatch.grid.sources import Finder
 from emberwatch.grid.time_axis import find_time_axis
 from emberwatch.indices.registry import find_column
 from emberwatch.indices.system import Column
-from emberwatch.site import DEFAULT_CLASSES
+from emberwatch.site.classes import CLASS_COLOURS, DEFAULT_CLASSES
 
-_CLASS_COLOURS = ("#2e9e5b", "#3b82d6", "#f2c618", "#f28118", "#d92d20")
 _UNKNOWN_COLOUR = "#c9ccd1"
 _MOST_NAMED_STATIONS = 30
 
@@ -77,13 +76,13 @@ def _colours(index: Column) -> dict[str, Any]:
     import matplotlib
     from matplotlib.colors import BoundaryNorm, ListedColormap
 
-    if len(index.limits) != len(_CLASS_COLOURS) - 1:
+    if len(index.limits) != len(CLASS_COLOURS) - 1:
         ramp = matplotlib.colormaps["YlOrRd" if index.danger > 0 else "YlOrRd_r"]
         return {"cmap": ramp.with_extremes(bad=_UNKNOWN_COLOUR), "vmin": 0}
     edges = [min(index.limits[0] - 1, 0), *index.limits, 2 * index.limits[-1]]
     return {
-        "cmap": ListedColormap(_CLASS_COLOURS, bad=_UNKNOWN_COLOUR),
-        "norm": BoundaryNorm(edges, len(_CLASS_COLOURS)),
+        "cmap": ListedColormap(CLASS_COLOURS, bad=_UNKNOWN_COLOUR),
+        "norm": BoundaryNorm(edges, len(CLASS_COLOURS)),
     }
 
 

@@ -107,7 +107,7 @@ def _runs(systems: str | Sequence[str] | None, axis: TimeAxis, station: Station)
     found = find_systems(systems, hourly=axis.step_hours == 1)
     # A lone step is a day, unless a system says otherwise.
     hourly = axis.step_hours == 1 if axis.step_hours else any(system.hourly_only for system in found)
-    runs = [Run(each, hourly, station.indices, station.standard_offset // timedelta(microseconds=1)) for each in found]
+    runs = [Run(each, hourly, station.indices, station.offset_us) for each in found]
     if len({run.picks_days for run in runs}) > 1:
         raise InputError("daily and hourly systems cannot share a time axis.", fix="Compute them one after the other.")
     return runs

@@ -9,6 +9,7 @@ from emberwatch.site import IndexSettings
 
 FULL_DEFICIT_MM = 203.2
 FIRST_YEARS_RAIN_MM = 1000.0  # stands in for the mean annual rain until one year has been seen
+DAYS_TO_DRY = 90  # for a deficit that starts from nothing
 ASSUMED_RAIN = {"annual_rain_mm": "an annual rain of 1000 mm at first, and the record's own mean after a year"}
 
 
@@ -28,7 +29,7 @@ def soil_deficit(state: Floats, weather: Weather, ground: Ground, *, finkele: bo
 
 def days_to_warm_up(ground: Ground) -> int:
     """A deficit that starts from nothing takes a season to build, and the annual rain takes a year to learn."""
-    return 365 if np.isnan(ground.annual_rain_mm).any() else 90 if np.isnan(ground.start_kbdi_mm).any() else 0
+    return 365 if np.isnan(ground.annual_rain_mm).any() else DAYS_TO_DRY if np.isnan(ground.start_kbdi_mm).any() else 0
 
 
 @kernel

@@ -41,7 +41,8 @@ def follow_season(state: Floats, weather: Weather, settings: IndexSettings) -> t
     """
     by_snow = settings.season == "snow"
     if by_snow and "snow_depth_cm" not in weather:
-        raise InputError("The snow season needs the snow's depth.", fix="Give it, or use the temperature season.")
+        fix = "Add --snow-depth COLUMN (on a grid: --variable snd=NAME), or use --season temperature."
+        raise InputError("The snow season needs the snow's depth.", fix=fix)
     warmest_c = weather.get("max_temperature_c", weather["temperature_c"])
     thaw = SNOW_COVER_CM - weather["snow_depth_cm"] if by_snow else warmest_c - settings.season_start_c
     is_open, winter_mm = np.empty((2, *warmest_c.shape))

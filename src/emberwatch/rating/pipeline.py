@@ -90,6 +90,7 @@ class Pipeline:
         _check_interval(self.stations, self.rater)
         self.columns = (*COLUMNS, *self.rater.factors)
         self.stages = _stages_for((*self.rater.indices, *indices), memory=memory or self.rater.uses_memory)
+        self._warm_ups = [stage.warm_up_days for stage in self.stages if hasattr(stage, "warm_up_days")]
         self._places = places_of(stations)
         self._daily_means = np.array([station.daily_means for station in stations], np.bool_)
         self._checks, self._hours = Checks(len(self.rater.factors)), Hours()
@@ -129,7 +130,8 @@ class Pipeline:
         return self._start(self.stations[:1] or [Station(latitude=0, longitude=0)])
 
     def _start(self, stations: Sequence[Station]) -> State:
-        parts = {"checks": self._checks.start(stations), "hours": self._hours.start(stations)}
+        warm_up_days = [max((days(station) for days in self._warm_ups), default=0) for station in stations]
+        parts = {"checks": self._checks.start(stations), "hours": self._hours.start(stations, warm_up_days)}
         return State(parts | {stage.name: stage.start(stations) for stage in self.stages})
 
     def advance(self, state: State, readings: Readings) -> tuple[State, Rows]:
@@ -146,9 +148,9 @@ class Pipeline:
         rated = self.rater.rate(features)
         unknown = np.isnan(features[COLUMNS[0]]) | (rated.rating == 0)
         flags = checked.flags[:, self._used]
-        trust = self._daily_means[readings.station].astype(np.int8)
-        trust[warming] = WARMING_UP
-        trust[(flags > CONFLICT).any(axis=1) | (False if rated.estimated is None else rated.estimated)] = ESTIMATED
+        stands_in = self._daily_means[readings.station] | (flags > CONFLICT).any(axis=1)
+        trust = warming * np.int8(WARMING_UP)
+        trust[stands_in if rated.estimated is None else stands_in | rated.estimated] = ESTIMATED
         trust[unknown] = UNKNOWN
         rows = Rows(
             station=readings.station,

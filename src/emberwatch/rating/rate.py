@@ -35,7 +35,7 @@ def rate(
     if it has probabilities, and `drivers`. `weather=True` adds the checked weather and the moisture codes.
     """
     records = as_records(source, station, keep=model.factors if model else ())
-    classes = classes or (station.classes if isinstance(station, Site) else DEFAULT_CLASSES)
+    classes = classes or classes_of(station)
     pipeline = Pipeline([record.station for record in records], model)
     readings = readings_for(pipeline, records)
     state, tables = pipeline.start(), []
@@ -67,6 +67,11 @@ def as_records(source: Any, station: Station | Site | None = None, **reading_opt
     if isinstance(source, list | tuple) and source and all(isinstance(each, StationRecord) for each in source):
         return list(source)
     return read_stations(source, station, **reading_options)
+
+
+def classes_of(settings: Station | Site | None) -> Sequence[DangerClass]:
+    """A site's own classes, or else the usual five."""
+    return settings.classes if isinstance(settings, Site) else DEFAULT_CLASSES
 
 
 def readings_for(pipeline: Pipeline, records: Sequence[StationRecord]) -> Readings:

@@ -42,6 +42,8 @@ def verify(
     A day has the highest class of its rows. A `column` other than `rating` is an index, cut at four `limits` or else
     at its own percentiles. Sizes stay in the fire table's unit, and `large` defaults to its largest twentieth.
     """
+    if large is not None and not 0 < large < np.inf:
+        raise InputError(f"A large fire cannot start at a size of {large:g}.", fix="Give --large a size above 0.")
     notes: list[str] = []
     try:
         calendar = Calendar(None if timezone is None else parse_timezone(timezone), date_order, notes)

@@ -9,7 +9,6 @@ from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 from numpy.typing import NDArray
 
-CLASS_COLOURS = ("#2e9e5b", "#3b82d6", "#f2c618", "#f28118", "#d92d20")
 UNKNOWN_COLOUR = "#8b9097"
 LINE_COLOURS = ("#d9541e", "#2f7fc1", "#2a9683", "#8a63c9", "#b8860b", "#8b9097")  # the same as in charts.js
 

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from emberwatch.report.charts import CLASS_COLOURS, LINE_COLOURS, UNKNOWN_COLOUR, Figure, text, time_series
+from emberwatch.report.charts import LINE_COLOURS, UNKNOWN_COLOUR, Figure, text, time_series
 from emberwatch.site import DangerClass
+from emberwatch.site.classes import CLASS_COLOURS
 from emberwatch.weather.readings import DAY_US, HOUR_US
 
 _MINUTE_US = HOUR_US // 60

@@ -3,9 +3,10 @@
 from os import PathLike
 from typing import Any
 
-from emberwatch.report.charts import CLASS_COLOURS, Figure, text
+from emberwatch.report.charts import Figure, text
 from emberwatch.report.estimates import with_interval
 from emberwatch.report.page import render_page, write_page
+from emberwatch.site.classes import CLASS_COLOURS
 
 Result = dict[str, Any]
 

@@ -12,4 +12,5 @@ class DangerClass(Settings):
     action: str = ""
 
 
+CLASS_COLOURS = ("#2e9e5b", "#3b82d6", "#f2c618", "#f28118", "#d92d20")
 DEFAULT_CLASSES = tuple(DangerClass(name=name) for name in ("very low", "low", "high", "very high", "extremely high"))

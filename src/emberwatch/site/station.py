@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
 from typing import Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -95,8 +96,12 @@ class Station(Settings):
     @property
     def standard_offset(self) -> timedelta:
         """Local standard time minus UTC: the zone's offset without summer time."""
-        offsets = (datetime(2025, month, 1, tzinfo=self.zone).utcoffset() for month in (1, 7))
-        return min(offset for offset in offsets if offset is not None)
+        return _standard_offset(self.timezone or "UTC")
+
+    @property
+    def offset_us(self) -> int:
+        """The same in microseconds, as the pipeline counts time."""
+        return self.standard_offset // timedelta(microseconds=1)
 
 
 def parse_timezone(name: str) -> tzinfo:
@@ -108,6 +113,12 @@ def parse_timezone(name: str) -> tzinfo:
         return UTC if name.strip().upper() in ("UTC", "GMT", "Z") else ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f'"{name}" is not a time zone. Write it like Europe/Lisbon or +08:00') from None
+
+
+@cache
+def _standard_offset(zone: str) -> timedelta:
+    offsets = (datetime(2025, month, 1, tzinfo=parse_timezone(zone)).utcoffset() for month in (1, 7))
+    return min(offset for offset in offsets if offset is not None)
 
 
 def _short_name(name: str, *others: str) -> str:

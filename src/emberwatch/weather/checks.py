@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +52,7 @@ class Checks:
         state = np.zeros(len(stations), [("gauge", GAUGE), ("sensors", _SENSOR, len(self.rules))])
         gauge, sensors = state["gauge"], state["sensors"]
         gauge["kind"] = [GAUGE_KINDS[station.rain_gauge or "interval"] for station in stations]
-        gauge["offset_us"] = [station.standard_offset // timedelta(microseconds=1) for station in stations]
+        gauge["offset_us"] = [station.offset_us for station in stations]
         gauge["usual_hours"] = [36 if station.daily else 3 for station in stations]
         gauge["level"] = gauge["doubted"] = sensors["trusted"] = sensors["jumped"] = sensors["repeated"] = np.nan
         gauge["last_us"] = sensors["trusted_us"] = sensors["last_us"] = NEVER_US

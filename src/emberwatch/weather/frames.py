@@ -1,7 +1,6 @@
 """The edge between tables and the pipeline's arrays."""
 
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 
 import numpy as np
 import polars as pl
@@ -16,9 +15,13 @@ Levels = Mapping[str, Mapping[str, float]]
 
 
 def to_readings(
-    frames: Sequence[pl.DataFrame], stations: Sequence[Station], factors: Sequence[str] = (), levels: Levels = {}
+    frames: Sequence[pl.DataFrame],
+    stations: Sequence[Station],
+    factors: Sequence[str] = (),
+    levels: Levels | None = None,
 ) -> Readings:
     """Join one frame for each station. A factor comes from its column, or else from the station's settings."""
+    levels = levels or {}
     ends = np.cumsum([frame.height for frame in frames])
     values = np.full((ends[-1], len(COLUMNS) + len(factors)), np.nan)
     for frame, station, end in zip(frames, stations, ends, strict=True):
@@ -41,7 +44,7 @@ def factor_value(name: str, value: float | str | None, levels: Levels) -> float:
 def to_time_us(times: pl.Series, station: Station) -> NDArray[np.int64]:
     """Microseconds since 1970 in UTC. A date stands for its noon, local standard time."""
     time_us = times.dt.epoch("us").to_numpy()
-    return time_us + (12 * HOUR_US - _offset_us(station)) if times.dtype == pl.Date else time_us
+    return time_us + (12 * HOUR_US - station.offset_us) if times.dtype == pl.Date else time_us
 
 
 def identify(stations: Sequence[Station], station: NDArray[np.int64], time_us: NDArray[np.int64]) -> pl.DataFrame:
@@ -49,12 +52,8 @@ def identify(stations: Sequence[Station], station: NDArray[np.int64], time_us: N
     ids = pl.Series("station", [each.id for each in stations]).gather(station)
     if not all(each.daily for each in stations):
         return pl.DataFrame([ids, pl.Series("time", time_us).cast(pl.Datetime("us", "UTC"))])
-    local_us = time_us + np.array([_offset_us(each) for each in stations])[station]
+    local_us = time_us + np.array([each.offset_us for each in stations])[station]
     return pl.DataFrame([ids, pl.Series("time", local_us // DAY_US).cast(pl.Date)])
-
-
-def _offset_us(station: Station) -> int:
-    return station.standard_offset // timedelta(microseconds=1)
 
 
 def _numbers(column: pl.Series, words: Mapping[str, float]) -> NDArray[np.float64]:

@@ -1,17 +1,16 @@
 """From checked readings at any interval to steps of an hour, or of a day for daily stations."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from emberwatch.compiled import kernel
 from emberwatch.errors import InputError
 from emberwatch.site import Station
 from emberwatch.weather.checks import DOWNPOUR_MM, DRY_AIR_PCT, Checked
-from emberwatch.weather.flags import FILLED, SUSPECT, UNTIMED
+from emberwatch.weather.flags import CONFLICT, FILLED, SUSPECT, UNTIMED
 from emberwatch.weather.readings import DAY_US, HOUR_US, HUMIDITY, NEVER_US, RAIN, WIND, Readings
 from emberwatch.weather.steps import PLACE, Steps
 
@@ -21,8 +20,9 @@ BRIDGED_DAYS = 10  # further into a gap, the codes are held as they are
 _CLOCK = np.dtype(
     [
         ("last_us", "i8"),
+        ("interval_us", "i8"),  # between the last two readings
         ("closes_us", "i8"),  # the end of the open step
-        ("warm_us", "i8"),  # ratings before this time are warming up
+        ("warm_us", "i8"),  # ratings before this time are warming up; before any reading, for how long
         ("open_rain", "f8"),
         ("closed_rain", "f8"),
         ("suspect_rain", "f8"),
@@ -32,28 +32,33 @@ _CLOCK = np.dtype(
         ("usual", "f8", (24, 3)),  # recent weather at each hour of the day
     ]
 )
-_CARRIED_US = 2 * HOUR_US
+CARRIED_US = 2 * HOUR_US
+_GAP_US = 3 * HOUR_US
 _MOIST_AIR_PCT, _DOUBTED_US = 50.0, 3 * DAY_US
 _BEFORE_ANY_READING = (15.0, 50.0, 10.0)
 
 
 def places_of(stations: Sequence[Station]) -> NDArray[Any]:
     """Give the stations' fixed facts, as kernels read them."""
+    places = []
     for station in stations:
-        if station.latitude is None or station.longitude is None:
+        if station.latitude is None or (station.longitude is None and not station.daily):
             raise InputError(f'Station "{station.id}" has no location.', fix="Give its latitude and longitude.")
-    microsecond = timedelta(microseconds=1)
-    return np.array([(s.latitude, s.longitude, s.standard_offset // microsecond, s.daily) for s in stations], PLACE)
+        # A day's weather is read at noon, so its zone's meridian will do.
+        longitude = 15 * station.offset_us / HOUR_US if station.longitude is None else station.longitude
+        places.append((station.latitude, longitude, station.offset_us, station.daily))
+    return np.array(places, PLACE)
 
 
 class Hours:
     """Closes hours, bridges gaps, and knows when the codes are still warming up."""
 
-    def start(self, stations: Sequence[Station]) -> NDArray[Any]:
-        """Give the state before any reading."""
+    def start(self, stations: Sequence[Station], least_warm_up_days: ArrayLike = 0) -> NDArray[Any]:
+        """Give the state before any reading. An index with a long memory may ask for a longer warming up."""
         state = np.zeros(len(stations), _CLOCK)
         state["last_us"] = state["latest_us"] = state["suspect_us"] = NEVER_US
-        state["warm_us"] = [0 if station.start_codes is None else NEVER_US for station in stations]
+        for_codes = [WARM_UP_DAYS * (station.start_codes is None) for station in stations]
+        state["warm_us"] = np.maximum(for_codes, least_warm_up_days) * DAY_US
         state["latest"], state["usual"] = _BEFORE_ANY_READING, np.nan
         return state
 
@@ -125,24 +130,20 @@ def _fill_steps(
         length_us = DAY_US if place.daily else HOUR_US
         end_us = _step_end(place, now_us)
         if clock.last_us == NEVER_US:
-            clock.closes_us = end_us
-            if clock.warm_us != NEVER_US:
-                clock.warm_us = now_us + WARM_UP_DAYS * DAY_US
-        # Rain of unknown timing goes to the start of its gap, or nowhere: placed late, it would lower the rating.
-        if flags[row, RAIN] == UNTIMED and now_us - clock.last_us > 3 * HOUR_US:
-            clock.open_rain += values[row, RAIN]
+            clock.closes_us, clock.warm_us = end_us, now_us + clock.warm_us
+        timed_rain = _place_untimed_rain(clock, place, now_us, values[row, RAIN], flags[row, RAIN])
 
         first = count
         while clock.closes_us < end_us:
             if clock.closes_us - clock.last_us > BRIDGED_DAYS * DAY_US:
-                clock.closes_us, clock.warm_us = end_us, now_us + WARM_UP_DAYS * DAY_US
+                clock.closes_us, clock.warm_us = end_us, max(clock.warm_us, now_us + WARM_UP_DAYS * DAY_US)
                 break
             step_us[count], fraction[count], reading[count] = clock.closes_us, 0.0, -1
             known[count] = _weather_at(clock, place, clock.closes_us, True, weather[count])
             _close(clock, length_us)
             count += 1
 
-        _take(clock, now_us, values[row], flags[row])
+        _take(clock, now_us, values[row], flags[row], timed_rain)
         if values[row, RAIN] >= DOWNPOUR_MM and values[row, HUMIDITY] < _MOIST_AIR_PCT and not place.daily:
             # It may be real, so it may count, but the ratings that it lowers must not look sure.
             clock.warm_us = max(clock.warm_us, now_us + _DOUBTED_US)
@@ -164,18 +165,34 @@ def _fill_steps(
 
 
 @kernel
-def _take(clock: Any, now_us: int, values: Any, flags: Any) -> None:
+def _place_untimed_rain(clock: Any, place: Any, now_us: int, rain: float, flag: int) -> float:
+    """Put rain of unknown timing at the start of its gap, or nowhere, and give what is left for this reading's hour.
+
+    Placed late, it would lower the rating. Two long intervals in a row mean that the station reports that seldom.
+    """
+    interval_us = now_us - clock.last_us
+    reports_seldom = min(interval_us, clock.interval_us) > _GAP_US and not place.daily
+    clock.interval_us = interval_us
+    if flag != UNTIMED and not (reports_seldom and flag <= CONFLICT):
+        return rain
+    if interval_us > _GAP_US:
+        clock.open_rain += rain
+    return 0.0
+
+
+@kernel
+def _take(clock: Any, now_us: int, values: Any, flags: Any, timed_rain: float) -> None:
     for variable in range(RAIN):
         if np.isnan(values[variable]):
             clock.latest_us[variable] = NEVER_US
         elif flags[variable] < FILLED:
             clock.latest[variable], clock.latest_us[variable] = values[variable], now_us
-    if now_us - clock.suspect_us > _CARRIED_US:
+    if now_us - clock.suspect_us > CARRIED_US:
         clock.suspect_rain = 0.0
     if flags[RAIN] == SUSPECT:
         clock.suspect_rain, clock.suspect_us = clock.suspect_rain + values[RAIN], now_us
-    elif values[RAIN] > 0 and flags[RAIN] != UNTIMED:
-        clock.open_rain += values[RAIN]
+    elif timed_rain > 0:
+        clock.open_rain += timed_rain
     # Real rain soon moistens the air.
     if values[HUMIDITY] >= DRY_AIR_PCT:
         clock.open_rain, clock.suspect_rain = clock.open_rain + clock.suspect_rain, 0.0
@@ -188,7 +205,7 @@ def _weather_at(clock: Any, place: Any, time_us: int, closes: bool, weather: Any
     matters_days = 0
     for variable in range(RAIN):
         usual, weather[variable] = clock.usual[hour, variable], clock.latest[variable]
-        if time_us - clock.latest_us[variable] > _CARRIED_US:
+        if time_us - clock.latest_us[variable] > CARRIED_US:
             # Wind matters only to the fine fuel, which forgets it in a day.
             matters_days = max(matters_days, 1 if variable == WIND else WARM_UP_DAYS)
             weather[variable] = weather[variable] if np.isnan(usual) else usual

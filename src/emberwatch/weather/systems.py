@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from emberwatch.indices.kbdi import DAYS_TO_DRY
 from emberwatch.indices.registry import find_system
 from emberwatch.indices.run import Run
 from emberwatch.indices.system import FOUR_INPUTS, Floats, Ground, Integers, System, Weather, facts_of, floats
@@ -63,6 +64,11 @@ class SystemStage:
         state = np.empty(len(stations), [(name, "f8", (size,)) for name, size in sizes.items()])
         state["facts"], state["parts"], state["held"] = facts.T, parts.T, np.nan
         return state
+
+    def warm_up_days(self, station: Station) -> int:
+        """A soil that starts full reads too low for a season. Not knowing the annual rain matters less."""
+        starts_wet = self.system.warm_up_days is not None and station.indices.start_kbdi_mm is None
+        return DAYS_TO_DRY * starts_wet
 
     def advance(self, state: NDArray[Any], places: NDArray[Any], steps: Steps) -> Floats:
         carried = state["held"].T[:, steps.station]

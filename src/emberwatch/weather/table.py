@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from emberwatch.errors import InputError
+from emberwatch.indices.ranges import within_range
 from emberwatch.indices.registry import COLUMNS as INDEX_COLUMNS
 from emberwatch.indices.registry import find_systems
 from emberwatch.indices.run import Run
@@ -18,7 +19,7 @@ from emberwatch.variables import COLUMNS
 from emberwatch.weather.checks import Checked, Checks
 from emberwatch.weather.flags import CONFLICT, ESTIMATED, FILLED, OBSERVED, STATE_NAMES, UNKNOWN, WARMING_UP
 from emberwatch.weather.frames import to_readings
-from emberwatch.weather.hours import Hours, places_of
+from emberwatch.weather.hours import CARRIED_US, Hours, places_of
 from emberwatch.weather.merge import merge
 from emberwatch.weather.readings import DAY_US, HOUR_US, NEVER_US, RAIN, Readings
 from emberwatch.weather.steps import Steps
@@ -28,7 +29,10 @@ FURTHER_INPUTS = ("max_temperature_c", "snow_depth_cm")
 
 _OFF_SEASON = len(STATE_NAMES)
 _STATE_NAMES = pl.Series("state", [*STATE_NAMES, "off-season"])
-_CARRIED_US = 2 * HOUR_US
+
+
+class NoValuesError(InputError):
+    """A station's readings are sound, but give no value of an index."""
 
 
 class _Series(NamedTuple):
@@ -36,7 +40,6 @@ class _Series(NamedTuple):
 
     station: Station
     ground: Ground
-    offset_us: int
     steps: Steps
     further: dict[str, Floats]
     trust: dict[str, NDArray[np.int8]]  # for each of the four inputs
@@ -54,15 +57,20 @@ def station_indices(
     found = find_systems(systems, hourly=not station.daily)
     if daily_summary and [system.name for system in found] != ["fwi-hourly"]:
         raise InputError("The daily summary is that of fwi-hourly alone, and needs hourly readings.")
+    runs = [Run(system, not station.daily, station.indices, station.offset_us) for system in found]
+    if station.timezone is None and (timed := [run.system for run in runs if run.picks_days]):
+        problem = f'"{timed[0].name}" is read at {timed[0].hour}:00 local time, and "{station.id}" has no time zone.'
+        raise InputError(problem, fix="Add --timezone or --longitude.")
     series = _closed_series(frame, station)
-    runs = [Run(system, not station.daily, station.indices, series.offset_us) for system in found]
     for run in runs:
         run.check(series.ground)
         if absent := [name for name in run.system.inputs if (series.trust[name] == UNKNOWN).all()]:
-            raise InputError(f'"{run.system.name}" needs {" and ".join(absent)}, and "{station.id}" has none to use.')
+            raise NoValuesError(
+                f'"{run.system.name}" needs {" and ".join(absent)}, and "{station.id}" has none to use.'
+            )
     table = _summary(runs[0], series) if daily_summary else _joined(runs, series)
     if table.is_empty():
-        raise InputError(f'The readings of "{station.id}" are too few for a daily value.', fix="Use an hourly system.")
+        raise NoValuesError(f'The readings of "{station.id}" are too few for a daily value.')
     classes = [name for name, column in INDEX_COLUMNS.items() if column.is_class and name in table.columns]
     table = table.select(
         pl.lit(station.id).alias("station"), pl.exclude("state"), _STATE_NAMES.gather(table["state"])
@@ -81,14 +89,15 @@ def _closed_series(frame: pl.DataFrame, station: Station) -> _Series:
     if not (is_closed := steps.fraction == 0).all():
         steps = Steps._make(column[is_closed] for column in steps)
     if not len(steps.time_us):
-        raise InputError(f'The readings of "{station.id}" do not reach a whole hour.')
+        raise NoValuesError(f'The readings of "{station.id}" do not reach a whole hour.')
     latest = np.maximum(np.searchsorted(readings.time_us, steps.time_us, "right") - 1, 0)
     return _Series(
         station=station,
         ground=Ground(*facts_of([station])),
-        offset_us=int(places["offset_us"][0]),
         steps=steps,
-        further={name: checked.values[latest, len(COLUMNS) + at] for at, name in enumerate(further)},
+        further={
+            name: within_range(name, checked.values[latest, len(COLUMNS) + at]) for at, name in enumerate(further)
+        },
         trust=_trust(readings, checked, steps.time_us, latest),
         warming=warming[latest],
     )
@@ -102,7 +111,7 @@ def _trust(readings: Readings, checked: Checked, step_us: Integers, latest: Inte
         flags = checked.flags[:, at]
         measured_us = np.maximum.accumulate(np.where(flags < FILLED, readings.time_us, NEVER_US))[latest]
         trust[name] = (is_stale | (flags[latest] > CONFLICT)).astype(np.int8)
-        trust[name][(step_us - measured_us > _CARRIED_US) | np.isnan(checked.values[latest, at])] = UNKNOWN
+        trust[name][(step_us - measured_us > CARRIED_US) | np.isnan(checked.values[latest, at])] = UNKNOWN
     doubtful = np.cumsum(checked.flags[:, RAIN] > CONFLICT)[latest]
     trust["rain_mm"] = (is_stale | (np.diff(doubtful, prepend=0) > 0)).astype(np.int8)
     return trust
@@ -126,7 +135,7 @@ def _evaluate(run: Run, series: _Series, names: Sequence[str]) -> tuple[Integers
             warming |= steps.time_us[due] < steps.time_us[0] + system.warm_up_days(series.ground) * DAY_US
         state[warming & (state == OBSERVED)] = WARMING_UP
     if series.station.daily_means:
-        state[state == OBSERVED] = ESTIMATED
+        state[state != UNKNOWN] = ESTIMATED
     state[np.isnan(values[system.names[0]])] = UNKNOWN
     if "in_season" in values:
         state[values.pop("in_season") == 0] = _OFF_SEASON
@@ -144,7 +153,10 @@ def _joined(runs: Sequence[Run], series: _Series) -> pl.DataFrame:
         inputs = shown if number == 0 else []
         due, values, state = _evaluate(run, series, [*inputs, *run.system.names])
         time_us = series.steps.time_us[due]
-        columns = {"time": _times(time_us) if by_hour else _dates(time_us + series.offset_us), f"state_{number}": state}
+        columns = {
+            "time": _times(time_us) if by_hour else _dates(time_us + series.station.offset_us),
+            f"state_{number}": state,
+        }
         columns |= {name: np.where(series.trust[name][due] == UNKNOWN, np.nan, values[name]) for name in inputs}
         for name in _in_usual_order(run.system):
             suffix = "_daily" if run.picks_days and name in hourly_names else ""
@@ -160,7 +172,7 @@ def _summary(run: Run, series: _Series) -> pl.DataFrame:
     peak, days = summarise_days({**values, "time_us": time_us}, series.ground)
     # The true peak may hide in an hour that is unknown.
     unknown_hours = np.cumsum(np.r_[0, state == UNKNOWN])
-    first, last = np.searchsorted(time_us, days["time_us"] - series.offset_us + np.array([[5], [29]]) * HOUR_US)
+    first, last = np.searchsorted(time_us, days["time_us"] - series.station.offset_us + np.array([[5], [29]]) * HOUR_US)
     day_state = np.maximum(state[peak], unknown_hours[last] > unknown_hours[first])
     columns: dict[str, Any] = {name: values[name][peak] for name in _in_usual_order(run.system)} | days
     table = pl.DataFrame({"time": _dates(columns.pop("time_us")), **columns, "state": day_state})

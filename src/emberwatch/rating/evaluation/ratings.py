@@ -19,10 +19,10 @@ from emberwatch.rating.forecast.past import Indices, Past
 from emberwatch.rating.labels import row_labels
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.pipeline import Pipeline
-from emberwatch.rating.rate import as_records, readings_for
+from emberwatch.rating.rate import as_records, classes_of, readings_for
 from emberwatch.scoring.intervals import Estimate
 from emberwatch.scoring.verdict import Verdict, judge
-from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
+from emberwatch.site import DangerClass, Site, Station
 from emberwatch.weather.readings import DAY_US
 
 # Persistence and yesterday are shown too, but they read earlier labels, which a rating model must do without.
@@ -43,9 +43,7 @@ def evaluate_rating(
     records = as_records(source, station, keep=(label, *model.factors))
     pipeline = Pipeline([record.station for record in records], model)
     rows = pipeline.advance(pipeline.start(), readings_for(pipeline, records))[1]
-    labels = row_labels(
-        records, rows, label, classes or (station.classes if isinstance(station, Site) else DEFAULT_CLASSES)
-    )
+    labels = row_labels(records, rows, label, classes or classes_of(station))
     usable = np.flatnonzero((labels > 0) & (rows.rating > 0))
     if not usable.size:
         raise InputError("no row has both a label and weather that can be rated.", column=label)

@@ -97,7 +97,7 @@ class ForecastModel:
             named = "Every lead" if len(leads) == LEADS else f"+{', +'.join(map(str, leads))} h"
             lines.append(f"{named} showed no skill, and will repeat that baseline.")
         if absent := [str(number) for number, count in enumerate(training.class_counts, start=1) if not count]:
-            lines.append(f"Class {' and '.join(absent)} never occurred in training, so its chance is not calibrated.")
+            lines.append(f"Class {' and '.join(absent)} never occurred in training, so the chance is not calibrated.")
         if getattr(self.rater, "verdict", None) not in (None, Verdict.SKILL):
             lines.append(f"The rating model's own verdict, which no forecast can mend: {self.rater.verdict.words}.")
         return "\n".join(lines)
@@ -157,7 +157,11 @@ def _open_rater(stored: ModelFile) -> Any:
     facts = stored.facts["rater"]
     if "plain_limits" in facts:
         column, limits, danger = facts["plain_limits"]
-        return ClassLimits(str(column), tuple(map(float, limits)), int(danger))
+        rater = ClassLimits(str(column), tuple(map(float, limits)), int(danger))
+        rising = np.multiply(rater.limits, rater.danger)
+        if len(rising) != CLASS_COUNT - 1 or abs(rater.danger) != 1 or not (np.diff(rising) >= 0).all():
+            raise ValueError("the class limits are not four numbers in order")
+        return rater
     from emberwatch.rating.model import open_rating_model
 
     arrays = {name.removeprefix(_RATER): array for name, array in stored.arrays.items() if name.startswith(_RATER)}

@@ -16,7 +16,7 @@ from emberwatch.rating.pipeline import Pipeline
 from emberwatch.rating.state import State
 from emberwatch.scoring.classes import CLASS_COUNT
 from emberwatch.site import DEFAULT_CLASSES, DangerClass, Station
-from emberwatch.weather.flags import STATE_NAMES
+from emberwatch.weather.flags import OBSERVED, STATE_NAMES, WARMING_UP
 from emberwatch.weather.merge import merge
 from emberwatch.weather.readings import RAIN, Readings
 
@@ -134,6 +134,11 @@ class _Forecaster:
                     whole[at[some], :LEADS] = part[:, : self.hours]
         basis[rating == 0] = NO_FORECAST
         time_us = self.past.hours_after(origins, self.hours)
-        return Outlook(
-            rows.station[origins], rows.time_us[origins], rows.state[origins], time_us, rating, chances, basis
-        )
+        return Outlook(rows.station[origins], rows.time_us[origins], self._states(), time_us, rating, chances, basis)
+
+    def _states(self) -> NDArray[np.int8]:
+        """History that has not seen a whole day may have missed the afternoon, whatever the codes started from."""
+        states = self.past.rows.state[self.origins]
+        now, day_ago = self.past.closed_before(self.origins, np.array([0, LEADS - 1]))
+        is_short = (now - day_ago < LEADS - 1) & ~self.by_weather & (self.model is not None)
+        return np.where(is_short & (states == OBSERVED), np.int8(WARMING_UP), states)

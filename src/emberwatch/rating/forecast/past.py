@@ -1,6 +1,5 @@
 """Looking things up in the pipeline's rows by station and hour."""
 
-from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
@@ -24,9 +23,7 @@ class Past:
 
     def __init__(self, pipeline: Pipeline, rows: Rows) -> None:
         self.pipeline, self.rows = pipeline, rows
-        one_in_each_zone = {station.timezone: station for station in pipeline.stations}.items()
-        offsets = {zone: station.standard_offset // timedelta(microseconds=1) for zone, station in one_in_each_zone}
-        self._offset_us = np.array([offsets[station.timezone] for station in pipeline.stations], np.int64)
+        self._offset_us = np.array([station.offset_us for station in pipeline.stations], np.int64)
 
     @classmethod
     def of(cls, pipeline: Pipeline, readings: Readings) -> "Past":

@@ -12,11 +12,11 @@ from emberwatch.rating.forecast.outlook import MAX_HOURS, Outlook, forecast_stat
 from emberwatch.rating.forecast.outside_weather import LONGEST_STEP_HOURS
 from emberwatch.rating.forecast.past import LEADS, Past
 from emberwatch.rating.pipeline import Pipeline
-from emberwatch.rating.rate import as_records, readings_for
+from emberwatch.rating.rate import as_records, classes_of, readings_for
 from emberwatch.rating.rater import Rater
 from emberwatch.readers import StationRecord
 from emberwatch.scoring.periods import to_day
-from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
+from emberwatch.site import DangerClass, Site, Station
 from emberwatch.weather.flags import UNKNOWN
 from emberwatch.weather.frames import to_readings
 from emberwatch.weather.readings import Readings
@@ -52,15 +52,17 @@ def forecast(
     if hindcast:
         past = Past.of(pipeline, readings)
         origins = past.hourly[past.local_days(past.hourly) >= to_day(since or date.min)]
-        if not 0 < len(origins) * max(hours, 1) <= MAX_HINDCAST_ROWS:
-            limits = f"1 to {MAX_HINDCAST_ROWS:,}"
-            raise InputError(f"This hindcast has {len(origins) * hours:,} rows, not {limits}.", fix="Change --since.")
+        if not origins.size:
+            raise InputError(f"No reading is as late as {since}.", fix="Give an earlier --since.")
+        if (rows := len(origins) * hours) > MAX_HINDCAST_ROWS:
+            problem = f"This hindcast would have {rows:,} rows, and the most is {MAX_HINDCAST_ROWS:,}."
+            raise InputError(problem, fix="Give a later --since, or fewer stations.")
         outlook = hindcast_stations(past, readings, origins, hours=hours, blend=blend, **how)
     else:
         outlook = forecast_stations(pipeline, pipeline.start(), readings, hours=hours, blend=blend, **how)
     if ahead is not None:
         _check_covered(outlook, ahead)
-    classes = classes or (station.classes if isinstance(station, Site) else DEFAULT_CLASSES)
+    classes = classes or classes_of(station)
     return outlook.to_frame(pipeline.stations, classes)
 
 
