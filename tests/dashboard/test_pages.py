@@ -38,10 +38,10 @@ def words(response):
     return " ".join(html.unescape(visible).split())
 
 
-def issue_forecast(api, issued, ratings, rating_then=1):
+def issue_forecast(api, issued, ratings, rating_then=1, chances=None):
     leads = np.zeros(len(ratings), LEAD)
     leads["time_us"], leads["rating"] = to_us(issued) + HOUR_US * np.arange(1, len(ratings) + 1), ratings
-    leads["probabilities"], leads["basis"] = np.eye(5)[leads["rating"] - 1], 2
+    leads["probabilities"], leads["basis"] = chances or np.eye(5)[leads["rating"] - 1], 2
     forecast = Forecast("ridge", to_us(issued), to_us(issued), 1, rating_then, leads)
 
     def keep(connection, update):
@@ -124,6 +124,19 @@ def test_a_window_across_midnight_is_the_same_on_every_page_and_ends_with_its_fo
     clock.advance(hours=14)
     assert "No forecast." in words(api.http.get("/stations/ridge"))
     assert "none expected" not in words(api.http.get("/briefing"))
+
+
+def test_a_fair_chance_of_danger_is_shown_and_is_not_called_expected(api):
+    issue_forecast(api, LAST, [3] * 4, chances=[0, 0, 0.7, 0.3, 0])
+    overview = words(api.http.get("/"))
+    assert "May become so Wed 2 Jul 15:00 to 19:00" in overview
+    assert "could be critical from Wed 15:00" in overview
+
+
+def test_a_forecast_with_holes_does_not_pass_for_a_calm_one(api):
+    issue_forecast(api, LAST, [2, 2, 0, 0], chances=[0, 1, 0, 0, 0])
+    assert "at least 2 low" in words(api.http.get("/"))
+    assert "none expected in the hours forecast no forecast for creek/2" in words(api.http.get("/briefing"))
 
 
 def test_the_scorecard_compares_issued_forecasts_with_what_came(api):

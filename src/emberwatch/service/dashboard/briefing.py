@@ -18,6 +18,7 @@ from emberwatch.service.warnings.views import AreaView, list_areas, list_warning
 from emberwatch.site import Station
 from emberwatch.store.peaks import peak_ratings
 from emberwatch.store.times import to_datetime, to_us
+from emberwatch.watch.areas import name_stations
 
 AREAS_A_SHEET = 8
 
@@ -41,6 +42,7 @@ class Line(NamedTuple):
     today: Outlook
     tomorrow: Outlook
     coming: Summary
+    unforecast: str  # the stations that its forecasts leave out
 
 
 @router.get("/briefing")
@@ -84,4 +86,5 @@ def _line(connection: Connection, board: Board, area: AreaView) -> Line:
         return Outlook(int(rating[within].max(initial=0)), last_us if last_us < through_us else None)
 
     today, tomorrow = outlook(*midnights[1:3]), outlook(*midnights[2:4])
-    return Line(area, stations[0], yesterday, so_far, today, tomorrow, coming)
+    unforecast = name_stations(tuple(station for station in stations if not board.hours(station)["rating"].any()), 2)
+    return Line(area, stations[0], yesterday, so_far, today, tomorrow, coming, unforecast)
