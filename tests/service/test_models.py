@@ -42,7 +42,7 @@ def test_a_model_is_replaced_and_rolled_back_without_losing_a_reading(serve, cli
     eventually(lambda: api.ratings()[-1]["model"] == 1)
     api.post(readings[100:200])
     by_model = expected(api, readings, with_chances, model=model)[99:200]
-    assert verdicts(api.ratings()[99:], with_chances) == pytest.approx(by_model)
+    assert verdicts(api.ratings()[99:], with_chances) == [pytest.approx(row) for row in by_model]
 
     assert api.http.post("/api/v1/models/rating/rollback").json() == {"in_use": None}
     api.post(readings[200:])

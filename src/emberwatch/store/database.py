@@ -142,7 +142,7 @@ def open_database(site: Site, *, create: bool = True) -> Database:
 
 def run(
     connection: Connection, sql: str, values: tuple[Any, ...] | Sequence[tuple[Any, ...]] = ()
-) -> CursorResult[Any]:
+) -> CursorResult[*tuple[Any, ...]]:
     """Run plain SQL with `?` for each value, once for a tuple or for each tuple of a list.
 
     For the paths that every reading takes: the driver prepares the statement once and no row is converted on the way.

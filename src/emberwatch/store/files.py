@@ -171,7 +171,8 @@ def _store(database: Database, site: Site, file: FileReadings) -> Imported:
 
 def _rate(database: Database, site: Site, stations: set[str]) -> Iterator[int]:
     """See the stations' replays through, and yield how many are left."""
-    ledger, marks, moved = None, None, time.monotonic()
+    ledger, moved = None, time.monotonic()
+    marks: dict[str, int] = {}
     while True:
         with database.reading() as connection:
             before, marks = marks, stale_stations(connection)

@@ -117,7 +117,7 @@ class Ledger:
                 rated += self._replay(connection, position)
         chosen = np.flatnonzero(is_next & (raw.time_us > self._state.last_time_us[positions]))
         if len(chosen):
-            raw = Raw(raw.time_us[chosen], raw.values[chosen], [raw.factors[row] for row in chosen])
+            raw = Raw(raw.time_us[chosen], raw.values[chosen], [raw.factors[row] for row in chosen.tolist()])
             rated.append(self._advance(connection, self.archive.prepare(positions[chosen], raw)))
         return rated
 

@@ -22,11 +22,13 @@ PAGE_ROWS = 10_000
 UTC_TIME = pl.Datetime("us", "UTC")
 
 _PERIOD = "station = (SELECT number FROM stations WHERE stations.id = ?) AND time_us >= ? AND time_us < ?"
-_READINGS = {"time_us": pl.Int64} | dict.fromkeys(COLUMNS, pl.Float64)
+_READINGS: dict[str, Any] = {"time_us": pl.Int64} | dict.fromkeys(COLUMNS, pl.Float64)
 _READINGS |= {"factors": pl.String, "received_us": pl.Int64, "source": pl.String}
 _VERDICT = {"rating": pl.Int8, "state": pl.Int8, "fwi": pl.Float64, "model": pl.Int32}
 _RATINGS = {"time_us": pl.Int64, "detail": pl.Binary, **_VERDICT, "revision": pl.Int32, "revised_us": pl.Int64}
 _RATINGS |= {f"issued_{name}": dtype for name, dtype in _VERDICT.items()} | {"issued_us": pl.Int64}
+_FORECASTS: dict[str, Any] = {"station": pl.String, "issued": UTC_TIME, "made": UTC_TIME}
+_FORECASTS |= {"model": pl.Int32, "rating_then": pl.Int8}
 _REJECTS = {"received_us": pl.Int64} | dict.fromkeys(("source", "station", "reason", "content"), pl.String)
 
 Pages = Callable[[Database, Site, Station, int, int], Iterator[pl.DataFrame]]
@@ -89,8 +91,7 @@ def forecast_table(forecasts: Sequence[Forecast]) -> pl.DataFrame:
     """Forecasts in the columns of `forecast`, with the rating that each started from."""
     leads = np.concatenate([np.empty(0, LEAD), *(each.leads for each in forecasts)])
     lengths = [len(each.leads) for each in forecasts]
-    schema = {"station": pl.String, "issued": UTC_TIME, "made": UTC_TIME, "model": pl.Int32, "rating_then": pl.Int8}
-    heads = pl.DataFrame([each[:-1] for each in forecasts], schema, orient="row")
+    heads = pl.DataFrame([each[:-1] for each in forecasts], _FORECASTS, orient="row")
     table = heads[np.repeat(np.arange(len(forecasts)), lengths)]
     return table.select(
         "station",

@@ -1,7 +1,7 @@
 """Ratings: each reading's latest revision, beside what was first issued for it."""
 
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +81,7 @@ class Latest(NamedTuple):
 def latest_of(pipeline: Pipeline, rows: Rows, model: int) -> list[Latest]:
     """Pick each station's last row, holding on to none of the others."""
     details = Details(rows.values, rows.flags, rows.probabilities, rows.features, pipeline.rater)
-    columns = [rows.station, rows.time_us, rows.rating, rows.state, rows.unconfirmed]
+    columns: list[NDArray[Any]] = [rows.station, rows.time_us, rows.rating, rows.state, rows.unconfirmed]
     if len(rows) > len(pipeline.stations):
         last = np.append(np.flatnonzero(np.diff(rows.station)), len(rows) - 1)
         probabilities = None if rows.probabilities is None else rows.probabilities[last]

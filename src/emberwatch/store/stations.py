@@ -25,7 +25,7 @@ def require_places(stations: Iterable[Station]) -> None:
 
 def station_numbers(connection: Connection) -> dict[str, int]:
     """Give the number of every station that the database knows."""
-    return dict(run(connection, "SELECT id, number FROM stations").all())
+    return {row.id: row.number for row in run(connection, "SELECT id, number FROM stations")}
 
 
 def register(connection: Connection, site: Site) -> dict[str, int]:
@@ -67,7 +67,7 @@ def stale_from(connection: Connection, station: int) -> int | None:
 def stale_stations(connection: Connection) -> dict[str, int]:
     """Read every mark, by station id."""
     sql = "SELECT id, stale_from_us FROM stations WHERE stale_from_us IS NOT NULL"
-    return dict(run(connection, sql).all())
+    return {row.id: row.stale_from_us for row in run(connection, sql)}
 
 
 def _settings_digest(station: Station) -> str:

@@ -43,9 +43,10 @@ async def add_void(grant: Operator, request: Request, service: TheService) -> di
     asked = await read_json(request, VoidRequest)
     since_us, until_us = period_us(asked.since, asked.until)
     period = (since_us, None if asked.until is None else until_us)
-    signed = {"reason": asked.reason, "by": grant.name}
     added = service.amend(
-        lambda c: voids.add_void(c, asked.station, asked.variable, *period, **signed, now_us=service.clock())
+        lambda c: voids.add_void(
+            c, asked.station, asked.variable, *period, reason=asked.reason, by=grant.name, now_us=service.clock()
+        )
     )
     return _as_json(await asyncio.wrap_future(added))
 
