@@ -1,7 +1,6 @@
 """Fire danger indices on arrays. `compute` runs any system by name; the other functions are single formulas."""
 
-from importlib import import_module
-from typing import Any
+from emberwatch.lazy import getter
 
 # Imported on first use: a plain rating needs only the scalar formulas.
 _MODULES = {
@@ -17,11 +16,7 @@ _MODULES = {
     "season": ("overwintered_dc",),
     "sharples": ("fuel_moisture_index", "sharples_index"),
 }
-__all__ = [name for names in _MODULES.values() for name in names]
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__all__ = list(_HOMES)
+__getattr__ = getter(__name__, _HOMES)

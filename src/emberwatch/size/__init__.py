@@ -1,7 +1,6 @@
 """How large a fire may get: the burned-area paper's estimators, and the size model built on them."""
 
-from importlib import import_module
-from typing import Any
+from emberwatch.lazy import getter
 
 # Imported on first use: predicting from a stored model needs neither JAX nor scikit-learn.
 _HOMES = {
@@ -14,9 +13,4 @@ _HOMES = {
     "train_size": "training",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'emberwatch.size' has no attribute {name!r}")
-    return getattr(import_module(f"emberwatch.size.{_HOMES[name]}"), name)
+__getattr__ = getter(__name__, _HOMES)
