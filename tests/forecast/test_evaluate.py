@@ -50,6 +50,16 @@ def test_rating_scores_are_those_of_rate_on_the_later_rows(labelled, rater):
     assert (result["verdict"], result["first"], result["rows"]) == ("skill", str(SPLIT), later.sum())
 
 
+def test_a_model_is_scored_against_daily_labels(cli, saved, labelled, rater, tmp_path):
+    days = labelled.group_by(date=pl.col("time").dt.date()).agg(pl.col("danger").max())
+    days.write_csv(tmp_path / "days.csv")
+    rater.save(tmp_path / "m.ember")
+    daily = ("--daily-labels", tmp_path / "days.csv", "--json")
+    result = json.loads(cli("evaluate", tmp_path / "m.ember", saved / "ridge.csv", *PLACE, *daily).out)
+    later = days.filter(pl.col("date") >= SPLIT)["danger"]
+    assert np.sum(result["confusion"], axis=1).tolist() == (24 * np.bincount(later, minlength=6)[1:]).tolist()
+
+
 def test_shuffled_labels_show_no_skill(labelled):
     shuffled = labelled.with_columns(pl.col("danger").shuffle(0))
     rater = train_rating(shuffled, STATION, label="danger", until=SPLIT)

@@ -73,7 +73,7 @@ def test_named_columns_keep_their_direction_whatever_the_labels_say(separable):
 
 def test_class_names_are_ordered_by_danger(separable):
     X, y = separable
-    names = np.array(["very low", "low", "high", "very high", "extremely high"])[y - 1]
+    names = np.array(["very low", "Low", "HIGH", "very_high", "extremely high"])[y - 1]
     model = RaffiaClassifier().fit(X, names)
     assert model.score(X, names) > 0.99
     assert (model.classes_[model.predict_proba(X).argmax(axis=1)] == model.predict(X)).all()

@@ -64,10 +64,17 @@ def test_a_gap_that_goes_with_tiny_fires_is_not_learned():
     assert unknown > 1.5 * calm
 
 
-def test_acres_become_hectares():
+@pytest.mark.parametrize(("target", "in_a_hectare"), [("acres", 2.4710538), ("area_km2", 0.01)])
+def test_other_units_become_hectares(target, in_a_hectare):
     fires = simulated_fires(300)
-    in_acres = train_size(fires.with_columns(acres=pl.col("area") * 2.4710538), "acres", FEATURES, method="smooth")
-    np.testing.assert_allclose(*(m.predict(fires).select(PREDICTED) for m in (in_acres, train(fires))), rtol=1e-4)
+    other = train_size(fires.with_columns(**{target: pl.col("area") * in_a_hectare}), target, FEATURES, method="smooth")
+    np.testing.assert_allclose(*(m.predict(fires).select(PREDICTED) for m in (other, train(fires))), rtol=1e-4)
+
+
+def test_an_impossible_humidity_is_missing_and_not_damp():
+    model = train(simulated_fires(300).with_columns(humidity=90 - 2 * pl.col("temp")), ["humidity", "wind"])
+    coded, absent = (model.predict_one({"humidity": humidity, "wind": 20}) for humidity in (999, None))
+    assert coded["p_over_10_ha"] == absent["p_over_10_ha"]
 
 
 def test_until_excludes_its_year_and_undated_fires_still_train():

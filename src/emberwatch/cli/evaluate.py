@@ -9,6 +9,7 @@ import typer
 from emberwatch.cli.printing import JsonOutput, ReportOutput, note, show_table
 from emberwatch.cli.size import Sizes, WeatherFiles, parse_sizes, read_weather
 from emberwatch.cli.station_options import StationOptions, with_station_options
+from emberwatch.cli.train_rating import DailyLabels
 
 _SHOWN_LEADS = ("+1 h", "+3 h", "+6 h", "+12 h", "+24 h")
 
@@ -22,6 +23,7 @@ def command(
     label: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The true classes, if not in the rating model's own column.")
     ] = None,
+    daily_labels: DailyLabels = None,
     over: Sizes = "10,100",
     weather: WeatherFiles = None,
     report: ReportOutput = None,
@@ -59,12 +61,13 @@ def command(
         )
     classes = classes_of(options.site)
     if model.kind == "forecast":
-        if label is not None:
-            raise InputError("A forecast is scored against the ratings that followed.", fix="Leave --label out.")
+        if label or daily_labels:
+            raise InputError("A forecast is scored against the ratings that followed.", fix="Leave the labels out.")
         result = evaluate_forecast(model, options.read(files, keep=model.rater.factors), since=since)
     else:
-        records = options.read(files, keep=(label_column(model, label), *model.factors))
-        result = evaluate_rating(model, records, since=since, label=label, classes=classes)
+        label = label_column(model, label)
+        records = options.read(files, keep=model.factors if daily_labels else (label, *model.factors))
+        result = evaluate_rating(model, records, since=since, label=label, daily_labels=daily_labels, classes=classes)
     if report is not None:
         from emberwatch.report.evaluation import write_evaluation_report
 

@@ -17,6 +17,9 @@ Factors = Annotated[
         "words from safest to worst (aspect=north,east,south) or on Saaty's 1-9 scale (aspect=north:1,south:9).",
     ),
 ]
+DailyLabels = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A table of `date` and the label, for every hour of that day.")
+]
 
 
 @with_station_options
@@ -40,9 +43,7 @@ def command(
         typer.Option("--index", metavar="NAME", help="An index as a further input, or without labels as the basis."),
     ] = None,
     factors: Factors = None,
-    daily_labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A table of `date` and the label, for every hour of that day.")
-    ] = None,
+    daily_labels: DailyLabels = None,
 ) -> None:
     """Fit the five classes to your site, from labels or from its climate.
 

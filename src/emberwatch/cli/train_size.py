@@ -25,7 +25,7 @@ def command(
         Literal["auto", "network"], typer.Option(help="Blend what validation supports, or use the paper's network.")
     ] = "auto",
     size_unit: Annotated[
-        Literal["ha", "acres"] | None, typer.Option(help="The target's unit: hectares, unless its name says acres.")
+        Literal["ha", "acres", "km2"] | None, typer.Option(help="The target's unit: hectares, unless its name says.")
     ] = None,
     allow_leak: Annotated[
         str, typer.Option(metavar="A,B,...", help="Confirm features that were refused as likely leaks.")

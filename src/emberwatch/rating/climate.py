@@ -69,7 +69,7 @@ class LocalLimits(Trained):
 
     def score(self, features: Features) -> NDArray[np.float64]:
         """Give the index, signed so that it rises with the danger."""
-        return features[self._rater.column] * self._rater.danger
+        return self._rater.score(features)
 
     def rate(self, features: Features) -> Rated:
         """Give each row its class."""
@@ -88,9 +88,10 @@ class LocalLimits(Trained):
         )
         seasons = (f"{s.year} ({s.coverage:.0%} coverage, {s.critical:.0%} in classes 4-5)" for s in climate.seasons)
         limits = ", ".join(f"{limit:.0f}" if abs(limit) >= 100 else f"{limit:.3g}" for limit in self.limits)
+        critical = sum(self.class_counts[CRITICAL_CLASS - 1 :]) / sum(self.class_counts)
         lines = [
             f"Local limits: classes 2 to 5 begin at {climate.column.upper()} {limits}.",
-            f"Classes 4 and 5 hold the worst {100 - PERCENTILES[2]} % of the fire season ({' or '.join(months)}), "
+            f"Classes 4 and 5 hold the worst {100 * critical:.0f} % of the fire season ({' or '.join(months)}), "
             f"over {self.period.describe('hours')}.",
             f"Years: {', '.join(seasons)}.",
             "The classes compare weather with this site's own fire season. No labels or fires have tested them.",

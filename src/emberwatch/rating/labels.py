@@ -14,7 +14,6 @@ from emberwatch.rating.pipeline import Rows
 from emberwatch.readers import StationRecord, read_table
 from emberwatch.site import DEFAULT_CLASSES, DangerClass, Station
 from emberwatch.weather.frames import to_time_us
-from emberwatch.weather.hours import places_of
 
 _NO_LABEL = ("", "unknown", "na", "n/a", "nan", "null", "none")
 
@@ -82,7 +81,7 @@ def with_daily_labels(records: Sequence[StationRecord], source: Any, column: str
 
 def local_days(stations: Sequence[Station], station: Any, time_us: NDArray[np.int64]) -> NDArray[np.datetime64]:
     """Give the date of each row in its station's standard time."""
-    return (time_us + places_of(stations)["offset_us"][station]).astype("M8[us]").astype("M8[D]")
+    return (time_us + np.array([each.offset_us for each in stations])[station]).astype("M8[us]").astype("M8[D]")
 
 
 def record_days(record: StationRecord) -> NDArray[np.datetime64]:

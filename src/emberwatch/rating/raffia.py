@@ -152,8 +152,9 @@ class RaffiaClassifier(ClassifierMixin, BaseEstimator):
 
 def _class_numbers(classes: NDArray[Any]) -> NDArray[np.int64]:
     """Each class's rating, if all are ratings or their default names. Otherwise its place among them, from 1."""
-    numbers = [_CLASS_NUMBERS.get(each, each) for each in classes.tolist()]
-    return np.array(numbers, int) if set(numbers) <= {1, 2, 3, 4, 5} else np.arange(1, len(classes) + 1)
+    numbers = [_CLASS_NUMBERS.get(str(each).casefold().replace("_", " "), each) for each in classes.tolist()]
+    are_ratings = len({1, 2, 3, 4, 5}.intersection(numbers)) == len(classes)
+    return np.array(numbers, int) if are_ratings else np.arange(1, len(classes) + 1)
 
 
 def _where_likeliest_changes(cuts: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -17,11 +17,11 @@ from emberwatch.rating.labels import with_daily_labels
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.local import Fitted, fit_local
 from emberwatch.rating.model import Method, RatingModel, Training
-from emberwatch.rating.rate import as_records, run
+from emberwatch.rating.rate import as_records, classes_of, run
 from emberwatch.rating.scorecard import FAR, Curve, Scorecard, cuts_for_all_classes
 from emberwatch.rating.terms import FWI, GROUND, SUNLIGHT, WEATHER, Term, index_terms, remembered_terms, words_for
 from emberwatch.scoring.verdict import Verdict
-from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
+from emberwatch.site import DangerClass, Site, Station
 
 _PUBLISHED_CUTS = np.log(np.arange(1, 5) / np.arange(4, 0, -1))  # 0.2 to 0.8, ahead of the sigmoid
 _FEW_ROWS = 10
@@ -53,7 +53,7 @@ def train_rating(
         return fit_local_limits(run(records, indices=[column]).closed, [each.station for each in records], column)
     if daily_labels is not None:
         records = with_daily_labels(records, daily_labels, label)
-    classes = classes or (station.classes if isinstance(station, Site) else DEFAULT_CLASSES)
+    classes = classes or classes_of(station)
     examples = gather_examples(
         records, label, classes, indices=[term.column for term in by_index], factors=parsed, memory=method == "auto"
     )

@@ -20,7 +20,7 @@ from emberwatch.size.scores import FEWEST_FIRES
 
 Days = NDArray[np.datetime64]
 
-HECTARES_IN = {"ha": 1.0, "acres": 0.40468564224}
+HECTARES_IN = {"ha": 1.0, "acres": 0.40468564224, "km2": 100.0}
 
 _LARGEST_SIZE = 1e9
 _ROWS_NAMED = 5

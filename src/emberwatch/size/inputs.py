@@ -24,6 +24,7 @@ FWI_CODES = ("ffmc", "dmc", "dc", "isi", "bui", "fwi")
 DANGER = {variable.column: variable.danger for variable in VARIABLES if variable.required} | dict.fromkeys(FWI_CODES, 1)
 
 _LARGEST_NUMBER = 1e30
+_MOST_HUMID_PCT = 110  # a code such as 999 must not pass for damp air
 _LOWEST = {name: BY_COLUMN[name].lowest if name in BY_COLUMN else 0 for name in DANGER}  # in any usual unit
 _DATE_SHAPE = r"^\s*\d{1,4}[-/. ](\d{1,2}|[A-Za-z]{3,9})[-/. ]\d{2,4}"
 
@@ -120,8 +121,9 @@ def read_input(table: Table, given: Input) -> list[Floats]:
         found = {text: codes.get(str(text).strip().lower(), np.nan) for text in set(texts)} | {None: np.nan}
         return [np.array([found[text] for text in texts], float)]
     if given.kind == "number":
-        values, lowest = table.numbers(cells.name).to_numpy(), _LOWEST.get(given.variable or "", -np.inf)
-        return [np.where((values >= lowest) & (np.abs(values) < _LARGEST_NUMBER), values, np.nan)]
+        values, lowest = table.numbers(cells.name).to_numpy(), _LOWEST.get(given.variable or "", -_LARGEST_NUMBER)
+        highest = _MOST_HUMID_PCT if given.variable == "humidity_pct" else _LARGEST_NUMBER
+        return [np.where((values >= lowest) & (values <= highest), values, np.nan)]
     return [calendar_numbers(cells, given.kind).to_numpy().astype(float)]
 
 

@@ -1,5 +1,6 @@
 """Choosing the fires and features that a size model learns from."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date as Date
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from emberwatch.size.fires import (
 from emberwatch.size.inputs import FEWEST_FIRES_A_LEVEL, describe_input, kind_of, texts_of
 
 MAX_FEATURES = 200
+_SQUARE_KM = re.compile(r"km\W?[2²]|sq(uare)?[\W_]*km|km[\W_]*sq")
 
 
 class PastFires(NamedTuple):
@@ -111,9 +113,9 @@ def _select_fires(
 def _size_unit(table: Table, target: str, given: str | None) -> str:
     stated = f"{target} {table.header.columns[table.header.names.index(target)].unit}".casefold()
     in_acres = "acre" in stated or table.parse_numbers(target).unit.casefold().startswith("ac")
-    unit = given or ("acres" if in_acres else "ha")
+    unit = given or ("acres" if in_acres else "km2" if _SQUARE_KM.search(stated) else "ha")
     if unit not in HECTARES_IN:
-        raise InputError(f'"{unit}" is not a unit of size.', fix=f"Use {' or '.join(HECTARES_IN)}.")
+        raise InputError(f'"{unit}" is not a unit of size.', fix=f"Use {', '.join(HECTARES_IN)}.")
     return unit
 
 

@@ -83,8 +83,8 @@ def _choose_stations(table: Table, stations: Sequence[Station]) -> NDArray[np.in
     if "station" in names:
         places = {station.id: place for place, station in enumerate(stations)}
         return texts_of(table, names["station"]).replace_strict(places, default=-1, return_dtype=pl.Int64).to_numpy()
-    if not {"latitude", "longitude"} <= set(names):
-        fix = "Give the fires a `station` column or `latitude` and `longitude`, or choose one with --station."
+    if not {"latitude", "longitude"} <= set(names) or any(station.longitude is None for station in stations):
+        fix = "Give the fires a `station` column, or `latitude` and `longitude` as the stations have, or add --station."
         raise InputError("nothing says which station is a fire's own.", file=table.file, fix=fix)
     latitude, longitude = (
         np.radians(table.numbers(names[key]).to_numpy())[:, None] for key in ("latitude", "longitude")

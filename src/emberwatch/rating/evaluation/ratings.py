@@ -16,7 +16,7 @@ from emberwatch.rating.evaluation.comparison import (
     shortfall,
 )
 from emberwatch.rating.forecast.past import Indices, Past
-from emberwatch.rating.labels import row_labels
+from emberwatch.rating.labels import row_labels, with_daily_labels
 from emberwatch.rating.limits import ClassLimits
 from emberwatch.rating.pipeline import Pipeline
 from emberwatch.rating.rate import as_records, classes_of, readings_for
@@ -36,11 +36,17 @@ def evaluate_rating(
     *,
     since: date | str | None = None,
     label: str | None = None,
+    daily_labels: Any = None,
     classes: Sequence[DangerClass] | None = None,
 ) -> dict[str, Any]:
-    """Score a rating model on the labelled rows from `since` on. Earlier rows warm it up. The result suits JSON."""
+    """Score a rating model on the labelled rows from `since` on. Earlier rows warm it up. The result suits JSON.
+
+    The labels are a column of the weather, or of a table of `daily_labels`, as in `train_rating`.
+    """
     label = label_column(model, label)
-    records = as_records(source, station, keep=(label, *model.factors))
+    records = as_records(source, station, keep=(*model.factors, *[label] * (daily_labels is None)))
+    if daily_labels is not None:
+        records = with_daily_labels(records, daily_labels, label)
     pipeline = Pipeline([record.station for record in records], model)
     rows = pipeline.advance(pipeline.start(), readings_for(pipeline, records))[1]
     labels = row_labels(records, rows, label, classes or classes_of(station))
