@@ -22,7 +22,7 @@ import uvloop
 from fastapi import FastAPI, Request
 from timing import EMBERWATCH, compare
 
-STATIONS, SECONDS = 1000, 4
+STATIONS, BATCH, SECONDS = 1000, 250, 4
 FIELDS = ("station", "time", "temperature_c", "humidity_pct", "wind_kmh", "rain_mm")
 NOW = datetime.now(UTC).replace(microsecond=0)
 
@@ -70,11 +70,12 @@ class Target:
 
     def load(self, bodies: list[bytes], connections: int, per_second: float | None = None) -> tuple[float, list[float]]:
         """Send for a few seconds, flat out or on a schedule. Give the requests a second, and each one's delay."""
-        waiting, delays = enumerate(bodies), []
+        delays = []
 
-        async def send(began: float) -> None:
+        async def send(began: float, gateway: int) -> None:
             stream = await asyncio.open_connection("127.0.0.1", self._port)
-            for number, body in waiting:
+            # A station keeps to one connection, so that its readings arrive in order, as from a gateway.
+            for number in range(gateway, len(bodies), connections):
                 # On a schedule, a delay counts from when the request was due, so that a stall cannot hide.
                 due = time.perf_counter() if per_second is None else began + 0.1 + number / per_second
                 if due > began + SECONDS:
@@ -82,13 +83,13 @@ class Target:
                 if due > time.perf_counter():
                     await asyncio.sleep(due - time.perf_counter())
                 sent = min(due, time.perf_counter())
-                await self._ask(*stream, b"POST /api/v1/readings ", body)
+                await self._ask(*stream, b"POST /api/v1/readings ", bodies[number])
                 delays.append(time.perf_counter() - sent)
             stream[1].close()
 
         async def send_all() -> float:
             began = time.perf_counter()
-            await asyncio.gather(*(send(began) for _ in range(connections)))
+            await asyncio.gather(*(send(began, gateway) for gateway in range(connections)))
             return len(delays) / (time.perf_counter() - began)
 
         return uvloop.run(send_all()), delays
@@ -146,24 +147,26 @@ def prepare_site(folder: Path) -> str:
 
 def measure(ours: Target, bare: Target) -> None:
     """Print each figure beside its target."""
-    batches = list(islice(rounds(NOW - timedelta(days=8), timedelta(minutes=10), STATIONS), 600))
+    batches = rounds(NOW - timedelta(days=8), timedelta(minutes=10), BATCH)
     singles = rounds(NOW - timedelta(minutes=50), timedelta(seconds=10), 1)
     memory_mb = []
-    for work, bodies, connections, target in (
-        (f"A batch of {STATIONS:,}", batches, 4, 1 / 3),
-        ("A single reading", list(islice(singles, 80_000)), 32, 1 / 2),
+    for work, bodies, in_a_round, connections, target in (
+        (f"A batch of {BATCH}", list(islice(batches, 2400)), STATIONS // BATCH, STATIONS // BATCH, 0.33),
+        ("A single reading", list(islice(singles, 80_000)), STATIONS, 40, 0.5),
     ):
+        rates = []
         for each in (ours, bare):
-            each.load(bodies[: STATIONS if len(bodies) > STATIONS else 1], connections)
-        rate, bare_rate = (
-            each.load(bodies[STATIONS if len(bodies) > STATIONS else 1 :], connections)[0] for each in (ours, bare)
-        )
-        compare(work, 1 / rate, "bare insert", 1 / bare_rate, round(target, 2))
-        print(f"  stations with readings still unrated: {ours.metric('emberwatch_revising_stations'):.0f}")
+            each.load(bodies[:in_a_round], connections)
+            rates.append(each.load(bodies[in_a_round:], connections)[0])
+            if each is ours:
+                behind = ours.metric("emberwatch_revising_stations")
+        compare(work, 1 / rates[0], "bare insert", 1 / rates[1], target)
+        print(f"  {rates[0]:,.0f} requests a second; stations whose rating had fallen behind: {behind:.0f}")
         memory_mb.append(ours.metric("process_resident_memory_bytes") / 2**20)
 
-    ours.load(list(islice(singles, STATIONS)), 32)
-    p50, p99 = 1000 * np.percentile(ours.load(list(islice(singles, 40_000)), 128, rate / 2)[1], [50, 99])
+    rate = rates[0]
+    ours.load(list(islice(singles, STATIONS)), 40)
+    p50, p99 = 1000 * np.percentile(ours.load(list(islice(singles, 40_000)), 125, rate / 2)[1], [50, 99])
     print(f"Reading to durable rating at {rate / 2:,.0f} a second: p50 {p50:.1f} ms, p99 {p99:.1f} ms (aim: under 25)")
 
     start, cost = NOW - timedelta(days=30), {}

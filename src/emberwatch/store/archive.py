@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +43,7 @@ class Archive:
         self.pipeline = Pipeline(site.stations, None if model is None else model.model)
         self.positions = {station.id: position for position, station in enumerate(site.stations)}
         self.numbers = np.array([numbers[station.id] for station in site.stations], np.int64)
-        offsets = [station.standard_offset // timedelta(microseconds=1) for station in site.stations]
-        self.offset_us = np.array(offsets, np.int64)
+        self.offset_us = np.array([station.offset_us for station in site.stations], np.int64)
         self._to_10_m = np.array([wind_factor_to_10m(station.wind_height_m or 10) for station in site.stations])
         self._voids: dict[int, list[Void]] = {}
         for void in voids:

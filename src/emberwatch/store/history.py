@@ -8,7 +8,6 @@ from emberwatch.site import Station
 from emberwatch.store.database import run
 from emberwatch.store.queries import UTC_TIME, rounded
 from emberwatch.store.summaries import QUANTITIES, read_days, summarise
-from emberwatch.store.times import SECOND_US
 from emberwatch.weather.readings import DAY_US
 
 MOST_RATINGS_READ = 10_000  # a period with more is answered from the daily summaries
@@ -23,7 +22,7 @@ def thinned_history(
     `readings`, `flagged`, `rain_mm` (the sum), and `NAME_low` and `NAME_high` for each of `summaries.QUANTITIES`.
     """
     number = run(connection, "SELECT number FROM stations WHERE id = ?", (station.id,)).scalar_one()
-    offset_us = round(station.standard_offset.total_seconds()) * SECOND_US
+    offset_us = station.offset_us
     sql = "SELECT time_us FROM ratings WHERE station = ? AND time_us >= ? AND time_us < ? ORDER BY time_us LIMIT ?"
     period = (number, since_us, until_us, MOST_RATINGS_READ + 1)
     count, first_us, last_us = run(
@@ -61,7 +60,7 @@ def ratings_at(connection: Connection, time_us: int, within_us: int) -> dict[str
 def daily_peaks(connection: Connection, station: Station, until_us: int, quantity: str = "fwi") -> np.ndarray:
     """Give the highest value of each past day that has one, for placing today among them."""
     number = run(connection, "SELECT number FROM stations WHERE id = ?", (station.id,)).scalar_one()
-    offset_us = round(station.standard_offset.total_seconds()) * SECOND_US
+    offset_us = station.offset_us
     peaks = read_days(connection, number, until_us - 36_500 * DAY_US, until_us, offset_us)["high"][
         :, QUANTITIES.index(quantity)
     ]

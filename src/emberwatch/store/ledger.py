@@ -196,7 +196,8 @@ class Ledger:
         if through_us < newest_us:
             self._save(connection, [number], state, [0])
             stations.move_mark(connection, number, max(from_us, through_us + 1))
-            return []
+            is_nearly_over = len(rows) < REPLAY_READINGS and through_us >= newest_us - DAY_US
+            return self._replay(connection, position) if is_nearly_over else []
         self._caught_up(connection, position, state, marked_us)
         return [Rated(pipeline, rows, archive.model)]
 
