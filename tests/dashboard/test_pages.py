@@ -11,6 +11,7 @@ import pytest
 from emberwatch import InputError, examples
 from emberwatch.report.charts import thin
 from emberwatch.service.dashboard import scorecard
+from emberwatch.site.service import OpenMeteoSettings
 from emberwatch.size.training import train_size
 from emberwatch.store.forecasts import LEAD, Forecast, write_forecasts
 from emberwatch.store.stations import station_numbers
@@ -162,6 +163,13 @@ def test_a_gap_breaks_the_lines_and_a_late_reading_shows_as_a_revision(serve, cl
     api.ratings()
     assert "Reading Issued Revised" in words(api.http.get("/stations/ridge"))
     assert len(read_csv(api.http.get("/download?station_id=ridge").text)) == len(api.ratings())
+
+
+def test_open_meteo_is_credited_only_where_it_is_used(api, monkeypatch):
+    assert "CC BY 4.0" not in words(api.http.get("/"))
+    enabled = api.site.model_copy(update={"open_meteo": OpenMeteoSettings(enabled=True)})
+    monkeypatch.setattr(api.service, "site", enabled)
+    assert "Open-Meteo.com , CC BY 4.0" in words(api.http.get("/"))
 
 
 def test_thinning_keeps_every_peak_and_gap():

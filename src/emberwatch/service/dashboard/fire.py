@@ -52,9 +52,10 @@ def fire_page(grant: Viewer, request: Request, service: TheService, station: str
 def _from_station(given: Input, status: Status, now_us: int) -> tuple[str, str]:
     """The value that the station or the clock gives an input, and a word on where it came from."""
     now = to_datetime(now_us).astimezone(status.station.zone)
-    calendar = {"date": f"{now:%Y-%m-%d %H:%M}", "month": now.month - 1, "weekday": now.weekday()}.get(given.kind)
-    if calendar is not None:
-        return calendar if isinstance(calendar, str) else given.levels[calendar], "now"
+    if given.kind == "date":
+        return f"{now:%Y-%m-%d %H:%M}", "now"
+    if given.kind in ("month", "weekday"):
+        return given.levels[now.month - 1 if given.kind == "month" else now.weekday()], "now"
     if given.variable in ("latitude", "longitude"):
         return f"{getattr(status.station, given.variable):g}", "the station's"
     if given.variable is None:
