@@ -29,5 +29,5 @@ def load_model(source: str | PathLike[str] | bytes, *, kind: str | None = None) 
         )
     try:
         return resolve_name(_OPENERS[stored.kind])(stored)
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise damaged_model(file) from error

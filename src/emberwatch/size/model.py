@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from emberwatch.errors import InputError
 from emberwatch.modelfile import ModelFile, write_model_file
@@ -189,11 +190,11 @@ def checked_sizes(over: Sequence[float]) -> list[float]:
 def open_size_model(stored: ModelFile) -> SizeModel:
     """Rebuild a stored model, and try it, so that damage shows now and not at 3 a.m."""
     facts = stored.facts
-    inputs = tuple(Input(**(given | {"levels": tuple(given["levels"])})) for given in facts["recipe"]["inputs"])
-    recipe = Recipe(**(facts["recipe"] | {"inputs": inputs}))
+    recipe, training = TypeAdapter(tuple[Recipe, Training]).validate_python((facts["recipe"], facts["training"]))
     ensemble = Ensemble.from_arrays(stored.arrays, facts["candidates"], facts["blends"])
-    model = SizeModel(recipe, ensemble, Training(**facts["training"]), stored.arrays["seen"])
-    if not (recipe.size_unit in HECTARES_IN and model.verdict and model.summary()):
+    model = SizeModel(recipe, ensemble, training, stored.arrays["seen"])
+    fits = ensemble.stand_ins.shape[1:] == (len(recipe.columns),) and model.seen.dtype == np.uint64
+    if not (fits and recipe.size_unit in HECTARES_IN and model.verdict and model.summary()):
         raise ValueError("The model's facts do not fit together.")
     leading_drivers(recipe.columns, ensemble.stand_ins, np.zeros(ensemble.stand_ins.shape))
     return model
