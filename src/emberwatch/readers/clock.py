@@ -15,6 +15,7 @@ Times = NDArray[np.int64]
 UNREADABLE = np.iinfo(np.int64).min
 
 _LEAP_US = 20 * DAY_US
+_FEWEST_CLASHES = 18
 _MICROSECOND = timedelta(microseconds=1)
 _FARTHEST_FROM_SUN_HOURS = 2.5
 _RESET_DAYS = np.array(["1970-01-01", "1980-01-01", "1990-01-01", "2000-01-01"], "M8[D]").astype(np.int64)
@@ -133,6 +134,17 @@ def find_strays(time_us: Times) -> NDArray[np.bool_] | None:
     is_stray |= was_reset & (apart_days > 3 * 366)
     is_stray[main] = False
     return is_stray[spell] if is_stray.any() else None
+
+
+def mostly_clashes(time_us: Times, values: pl.Series) -> bool:
+    """Whether most times come with several values, as when two series are mixed. The earliest rows are judged."""
+    if len(time_us) < 2 * _FEWEST_CLASHES or (time_us[1:] > time_us[:-1]).all():
+        return False
+    last = min(len(time_us), 5000) - 1
+    early = time_us <= np.partition(time_us, last)[last]
+    rows = pl.DataFrame({"time": time_us[early], "value": values.filter(early)}).drop_nulls()
+    spreads = rows.group_by("time").agg(pl.col("value").max() - pl.col("value").min())["value"]
+    return bool((spreads > 0.5).sum() >= max(_FEWEST_CLASHES, len(spreads) / 2))
 
 
 def _leaps(wall_us: Times) -> int:

@@ -92,7 +92,7 @@ def _parse_block(layout: Layout, block: bytes, selection: Selection) -> Body:
     for schema in (texts | numbers, texts):
         try:
             frame = _read_csv(layout, sound.block, schema)
-        except pl.exceptions.ComputeError:
+        except (pl.exceptions.ComputeError, pl.exceptions.SchemaError):
             continue
         if frame.height == len(sound.lines):
             return Body(frame, sound.lines, sound.set_aside, sound.line_count)

@@ -51,6 +51,18 @@ FORMATS = (
         daily_means=True,
     ),
     Format(
+        "Météo-France hourly",
+        signatures=(("num_poste", "aaaammjjhh"),),
+        columns={"temperature": "T", "humidity": "U", "wind": "FF", "rain": "RR1"},
+        units={"t": "C", "ff": "m/s", "rr1": "mm"},
+    ),
+    Format(
+        "MeteoSwiss hourly",
+        signatures=(("tre200h0",),),
+        columns={"temperature": "tre200h0", "humidity": "ure200h0", "wind": "fkl010h0", "rain": "rre150h0"},
+        units={"tre200h0": "C", "fkl010h0": "m/s", "fu3010h0": "km/h", "rre150h0": "mm"},
+    ),
+    Format(
         "Oklahoma Mesonet",
         signatures=(("stid", "relh", "tair", "wspd"),),
         columns={"temperature": "TAIR", "wind": "WSPD"},

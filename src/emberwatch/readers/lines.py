@@ -70,9 +70,12 @@ def _scan(layout: Layout, block: bytes) -> tuple[NDArray[np.intp], NDArray[np.in
     pieces = [data[start : start + _SCAN_BYTES] for start in range(0, len(data), _SCAN_BYTES)]
     ends = [np.flatnonzero(piece == ord("\n")) + (n * _SCAN_BYTES + 1) for n, piece in enumerate(pieces)]
     starts = np.concatenate([np.zeros(1, np.intp), *ends])
-    is_suspect = _counts(pieces, layout.mark, starts) != layout.width - 1
+    surplus = _counts(pieces, layout.mark, starts) - (layout.width - 1)
+    is_suspect = surplus != 0
     if b'"' in block:
         is_suspect |= _counts(pieces, '"', starts) & 1 == 1
+        if surplus.max(initial=0) > 0:  # then a quoted separator may also make up for a lost one
+            is_suspect[_lines_with_quoted(layout.mark, data, starts)] = True
     first = data[starts[:-1]]
     if f'{layout.mark} "'.encode() in block[:4096]:
         is_suspect[:] = True  # polars takes a quotation mark after a space for part of the cell
@@ -83,6 +86,12 @@ def _scan(layout: Layout, block: bytes) -> tuple[NDArray[np.intp], NDArray[np.in
         alike = alike[data.take(offsets[alike] + position, mode="clip") == letter]
     is_suspect[alike] = True
     return starts, np.flatnonzero(is_suspect)
+
+
+def _lines_with_quoted(mark: str, data: NDArray[np.uint8], starts: NDArray[np.intp]) -> NDArray[np.intp]:
+    in_quotes = np.logical_xor.accumulate(data == ord('"'))
+    in_quotes ^= np.r_[False, in_quotes[starts[1:-1] - 1]].repeat(np.diff(starts))
+    return np.searchsorted(starts, np.flatnonzero(in_quotes & (data == ord(mark))), side="right") - 1
 
 
 def _repaired(

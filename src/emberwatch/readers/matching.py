@@ -17,6 +17,11 @@ _UNIT_AFTER_IN = re.compile(r"(?: (?:in|en|em) |[ _](?i:in)[ _](?=(?i:[ckm]m|m[_
 _OTHER_UNIT = re.compile(
     r"[hk]?pa|mb(ar)?|(in|mm)hg|m?v|volts|ma|counts?|k?m|h|s|min|gm3|k?gkg|[km]jm2|jcm2|whm2|lux|unitless|.*mol.*"
 )
+_FACTOR = re.compile(
+    r"(?:(?<![\d.])0[.,]\d+|1/10+|tenths|hundredths)(?: of)?(?: an?)?[ _]?(?:mm|in|°|deg|c\b|k?m/?[sh]|kt|毫米)[^ )\]]*"
+    r"|(?<![a-z])[x×*] ?(?:10+|0[.,]\d+)|(?:mm|in|/[sh]|°c) ?[x/] ?10+",
+    re.IGNORECASE,
+)
 _BARE_DEGREES = ("deg", "degrees", "degree")
 
 
@@ -49,7 +54,9 @@ def describe(column: Column, variable: Variable, header: Header) -> Candidate:
     name = _BRACKETS.sub(lambda aside: " " if variable.find_unit(aside[1] or aside[2] or "") else aside[0], name)
     name_words, named_unit = _without_unit(words.split_words(name), variable)
     unit_text = ""
-    if unit is None and column.unit and unit_key(column.unit) not in ("", *_BARE_DEGREES):
+    if variable.required and (factor := _FACTOR.search(_tidy(column.name))):
+        unit, unit_text = None, factor[0]  # "0.1 mm" may be what the figures count, or only how finely they are given
+    elif unit is None and column.unit and unit_key(column.unit) not in ("", *_BARE_DEGREES):
         unit_text = column.unit
     elif unit is None:
         unit = named_unit

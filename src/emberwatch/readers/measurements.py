@@ -1,11 +1,12 @@
 """A table's weather columns: choosing them, settling their units, and converting them."""
 
+import re
 from collections.abc import Collection
 
 import polars as pl
 
 from emberwatch.readers import formats, words
-from emberwatch.readers.clock import usual_step_us
+from emberwatch.readers.clock import mostly_clashes, usual_step_us
 from emberwatch.readers.matching import Candidate, best_candidates
 from emberwatch.readers.numbers import Numbers
 from emberwatch.readers.parts import Part
@@ -14,9 +15,10 @@ from emberwatch.variables import VARIABLES, Unit, Variable, wind_factor_to_10m
 from emberwatch.weather.readings import DAY_US
 
 _LOGGER_CODES = (6999.0, 7999.0, 9999.0, 9999.9, 99999.0, 32766.0, 32767.0, 999999.0, -99.9, -99.99)
+_RAIN_CODES = (99.99, 999.9, 999.99)  # as humidity or sunlight, these may be real
 _STAND_INS = ["filled", "missing", "range", "stuck", "held"]
 _GAUGES = "interval (each row's own rain), counter (a running total), daily (a total reset each day), rate"
-_TRACE = r"(?i)^\s*(t|tr|trace|ip|微量)\s*$"
+_WORDS_FOR_ZERO = {"rain": "t|tr|trace|ip|微量|nil|dry", "wind": "calm|calma|calme|nil|静风"}
 
 
 def read_measurements(part: Part, needs: Collection[str]) -> None:
@@ -32,11 +34,23 @@ def read_measurements(part: Part, needs: Collection[str]) -> None:
                 settings.pop(variable.name, None)
             part.left_out += part.gaps[asked:]
             del part.gaps[asked:]
+    _check_one_series(part)
     for asked_as, name in part.plan.kept.items():
         if asked_as not in part.values:
             is_numeric = part.table.is_numeric(name)
             text = part.table.frame[name].cast(pl.String)
             part.values[asked_as] = part.table.numbers(name) if is_numeric else text.str.strip_chars().replace("", None)
+
+
+def _check_one_series(part: Part) -> None:
+    temperatures = part.values.get("temperature_c")
+    if temperatures is None or not part.whole or "station" in part.station.columns:
+        return
+    if mostly_clashes(part.time_us, temperatures):
+        causes = "a column tells stations apart, or the clock lacks its minutes or its a.m. and p.m"
+        part.ask(
+            "columns.station", f"most times have several temperatures. Perhaps {causes}. An empty NAME merges them"
+        )
 
 
 def _choose(part: Part, variable: Variable) -> tuple[Candidate, Numbers] | None:
@@ -60,11 +74,12 @@ def _choose(part: Part, variable: Variable) -> tuple[Candidate, Numbers] | None:
 
 
 def _numbers(part: Part, variable: Variable, candidate: Candidate) -> Numbers:
-    numbers = part.table.parse_numbers(candidate.name, _LOGGER_CODES)
-    if variable.name == "rain" and len(numbers.unreadable):
-        is_trace = part.table.frame[candidate.name].gather(numbers.unreadable).cast(pl.String).str.contains(_TRACE)
-        values = numbers.values.scatter(numbers.unreadable.filter(is_trace), 0.0)
-        return Numbers(values, numbers.unreadable.filter(~is_trace), numbers.unit)
+    numbers = part.table.parse_numbers(candidate.name, _LOGGER_CODES + _RAIN_CODES * (variable.name == "rain"))
+    if variable.name in _WORDS_FOR_ZERO and len(numbers.unreadable):
+        cells = part.table.frame[candidate.name].gather(numbers.unreadable).cast(pl.String)
+        is_zero = cells.str.contains(rf"(?i)^\s*({_WORDS_FOR_ZERO[variable.name]})\s*$")
+        values = numbers.values.scatter(numbers.unreadable.filter(is_zero), 0.0)
+        return Numbers(values, numbers.unreadable.filter(~is_zero), numbers.unit)
     if variable.name in part.plan.measured:
         # What stood in for a bad value must not pass as an observation when it is read again.
         flags, measured = part.plan.measured[variable.name]
@@ -124,7 +139,8 @@ def _unless_impossible(part: Part, column: Candidate, totals: pl.Series) -> pl.S
 
 
 def _unit(part: Part, variable: Variable, column: Candidate, numbers: Numbers) -> Unit | None:
-    stated = column.unit or (variable.find_unit(numbers.unit) if numbers.unit else None)
+    in_cells = variable.find_unit(numbers.unit) if numbers.unit else None
+    stated = None if column.unit_text else column.unit or in_cells
     given = variable.parse_unit(part.station.units[variable.name]) if variable.name in part.station.units else None
     if given and stated and given.scale != stated.scale and given.is_rate == stated.is_rate:
         part.note(f'"{column.name}" is read in {given.name}, as you set, though the file says {stated.name}.')
@@ -132,6 +148,10 @@ def _unit(part: Part, variable: Variable, column: Candidate, numbers: Numbers) -
     if unit is None:
         said = f'has the unknown unit "{column.unit_text}"' if column.unit_text else "states no unit"
         why = f'"{column.name}" {said}. Use one of: {variable.unit_names}'
+        if re.search(r"0[.,]\d|10|ths", column.unit_text):
+            why += ". If the figures count tenths or the like, write 0.1UNIT"
+    elif in_cells and not given and in_cells.scale != unit.scale:
+        why = f'"{column.name}" is in {unit.name} by its header, but its cells say {in_cells.name}'
     elif doubt := _unit_doubt(variable, unit, numbers.values, is_given=given is not None):
         why = f'"{column.name}" is read in {unit.name}, but {doubt[1]}. If so: --unit {variable.name}={doubt[0]}'
     else:
@@ -144,7 +164,7 @@ def _unit_doubt(variable: Variable, unit: Unit, values: pl.Series, *, is_given: 
     """Another unit that the values point to, and how."""
     if variable.name not in ("temperature", "humidity", "soil_moisture"):
         return None
-    sample = values.to_numpy()[:: len(values) // 20_000 + 1]
+    sample = values.to_numpy()[:: len(values) // 20_000 + 1] * unit.step
     sample = sample[abs(sample) > 0]  # neither missing nor a failed read
     if not len(sample):
         return None

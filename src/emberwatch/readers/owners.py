@@ -56,7 +56,7 @@ class Owners:
         numbers = {name for selection in selections for name in selection.numbers}
         stamps = {selection.stamp for selection in selections}
         stamp = stamps.pop() if len(stamps) == 1 else None
-        return Selection(texts - {stamp} if texts else header.names[:1], numbers, stamp)
+        return Selection(texts - {stamp} if texts else header.names[:1], numbers - {stamp}, stamp)
 
     def parts(self, table: Table) -> list[Part]:
         """Divide a table among its stations."""

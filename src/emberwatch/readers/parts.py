@@ -21,6 +21,8 @@ from emberwatch.weather.readings import DAY_US, HOUR_US
 
 _READABLE_US = (-170 * 365 * DAY_US, 230 * 365 * DAY_US)  # about the years 1800 to 2200
 _DAYS_THAT_SHOW_A_DAILY_FILE = 7
+_NOON_HOURS, _FEWEST_NOONS = (11, 12, 13, 14), 3
+_READ_AS_DAILY = "it has one row a day, so it is read as a daily file."
 
 
 @dataclass(eq=False)
@@ -113,6 +115,7 @@ def read_times(part: Part, after_us: int | None = None) -> None:
         part.found["daily"], part.time_us = True, part.time_us // DAY_US * DAY_US
     else:
         _to_utc(part, offsets, after_us)
+        _take_noons_as_days(part)
     if may_have_faults and len(part.time_us) and (strays := clock.find_strays(part.time_us)) is not None:
         part.drop(strays, 'its time, "{}", lies far from the other rows\'', _written(part))
 
@@ -163,13 +166,30 @@ def _is_daily(part: Part, stamps: Stamps) -> bool:
             return False
         if len(np.unique(wall_us // DAY_US)) < _DAYS_THAT_SHOW_A_DAILY_FILE or stamps.offset_us is not None:
             return False
-        if not 11 <= wall_us[0] % DAY_US // HOUR_US <= 14 and wall_us[0] % DAY_US:
+        if not _is_near_noon(wall_us[:1]) and wall_us[0] % DAY_US:
             part.found["daily_means"] = True
-        part.note("it has one row a day, so it is read as a daily file.")
+        part.note(_READ_AS_DAILY)
     elif len(wall_us) >= 6 * len(np.unique(wall_us // DAY_US)):
         fix = "If another column holds the time of day, add: --column time=DATE+CLOCK"
         raise InputError("it is read as daily, but has many rows for each date.", file=part.table.file, fix=fix)
     return True
+
+
+def _take_noons_as_days(part: Part) -> None:
+    """The classic fire weather record has one reading at each local noon, in whichever zone its times are written."""
+    if not part.whole or len(np.unique(part.time_us[:50] % DAY_US // HOUR_US)) > len(_NOON_HOURS) + 1:
+        return
+    zone = part.station.timezone or part.found.get("timezone")
+    longitude = part.found.get("longitude") if part.station.longitude is None else part.station.longitude
+    station = part.station.model_copy(update={"timezone": zone or clock.standard_zone(part.offset_us, longitude)})
+    local_us = part.time_us + int(station.standard_offset.total_seconds() * 1e6)
+    if _is_near_noon(local_us) and len(np.unique(local_us // DAY_US)) == len(np.unique(local_us)) >= _FEWEST_NOONS:
+        part.found["daily"], part.time_us = True, local_us // DAY_US * DAY_US
+        part.note(_READ_AS_DAILY)
+
+
+def _is_near_noon(local_us: Times) -> bool:
+    return bool(np.isin(local_us % DAY_US // HOUR_US, _NOON_HOURS).all())
 
 
 def _to_utc(part: Part, offsets: pl.Series | None, after_us: int | None) -> None:

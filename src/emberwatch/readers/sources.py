@@ -117,13 +117,13 @@ def text_blocks(stream: IO[bytes], encoding: str | None, file: str | None) -> It
             block = decoder.decode(block).encode()
         elif not block.endswith(b"\n"):
             block += stream.readline(limits.LINE_BYTES)
-        block = (rest + block).removeprefix(codecs.BOM_UTF8)
+        block, following = (rest + block).removeprefix(codecs.BOM_UTF8), stream.read(BLOCK_BYTES)
         end = block.rfind(b"\n") + 1
         block, rest = block[:end], block[end:]
         if len(rest) > limits.LINE_BYTES:
             raise InputError("it has a line of over 1 MB, so it is not a table.", file=file)
+        if rest and not following:
+            block += rest + b"\n"
         if block:
             yield block
-        block = stream.read(BLOCK_BYTES)
-    if rest:
-        yield rest + b"\n"
+        block = following

@@ -123,7 +123,10 @@ def _read(source: Any, encoding: str | None, select: Selector | None) -> Table:
 def _read_typed(stream: IO[bytes], signature: bytes, file: str) -> pl.DataFrame:
     try:
         if signature != b"PAR1":
-            return pl.read_json(stream.read(), infer_schema_length=None)
+            content = stream.read()
+            keys = pl.Series([content]).cast(pl.String).str.extract_all(r'"[^"]*"\s*:').list.n_unique()
+            check_width(keys.item(), file)  # before each row is given a cell for every key
+            return pl.read_json(content, infer_schema_length=None)
         scan = pl.scan_parquet(stream)
         if scan.select(pl.len()).collect().item() * len(scan.collect_schema()) > limits.CELLS:
             raise InputError(f"it has over {limits.CELLS:,} cells, the limit.", file=file, fix="Split it.")

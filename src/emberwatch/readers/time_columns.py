@@ -23,14 +23,17 @@ _BRIEF_NAMES = ("ts", "dt", "epoch", "day", "yyyymmdd", "aaaammjj", "aaaammjjhh"
 _DATE = re.compile(r"\d{1,4}[-/.年 ]\s?\w{1,9}\.?[-/.月 ]\s?\d{1,4}|[a-z]{3,9}\.? \d\d?,? \d{4}|^\d{8}[T ]", re.I)
 _NUMERIC_STAMP = re.compile(r"^(\d{5}|\d{8,14})(\.\d*)?$")
 _HAS_CLOCK = re.compile(r"\d[:h时]\d|\d ?[ap]m|^\d{9,}|^\d{5}\.\d*[1-9]|\dT\d|\d时| \d\d?\.\d\d$", re.I)
-_CLOCK = re.compile(r"^(\d\d?[:h.]\d\d.{0,14}|\d{1,4}( ?UTC| ?[ap]m)?|0\.\d+)$", re.I)
+_CLOCK = re.compile(r"^(\d\d?[:h.]\d\d.{0,14}|\d{1,4}( ?UTC| ?[ap]m)?|0\.\d+|(12 ?)?(noon|midday))$", re.I)
 _HOUR = re.compile(r"^([01]?\d|2[0-4])(:\d\d|00)?$")
-_ZONE_IN_NAME = re.compile(r"(?<![a-z])(?:UTC|GMT)(?: ?[+-]\d\d?(?::?\d\d)?)?|(?<=[(\[_ ])[A-Z]{3,4}\b", re.I)
+_MERIDIEM = re.compile(r"^[ap]\.?m\.?$", re.I)
+_ZONE_IN_NAME = re.compile(
+    r"(?:(?<![a-z])|(?<=date|time))(?:UTC|GMT)(?: ?[+-]\d\d?(?::?\d\d)?)?|(?<=[(\[_ ])[A-Z]{3,4}\b(?!\.)", re.I
+)
 _STANDARD_TIME = re.compile(r"(?<![a-z])(lst|standard)", re.I)
 
 
 class TimeColumns(NamedTuple):
-    """Column names by their role: `stamp`, `clock`, or one of the parts of a time."""
+    """Column names by their role: `stamp`, `clock`, `meridiem`, or one of the parts of a time."""
 
     roles: dict[str, str]
     offset_us: int | None = None  # stated in the header, for all rows
@@ -41,13 +44,15 @@ class TimeColumns(NamedTuple):
         """Read them."""
         column = {role: table.frame[name] for role, name in self.roles.items()}
         if "stamp" in column:
-            stamps = parse_stamps(column["stamp"], order, table.file)
+            dates = _carried_down(column["stamp"]) if len(column) > 1 else column["stamp"]
+            stamps = parse_stamps(dates, order, table.file)
         else:
             stamps = Stamps(_dates(column).dt.epoch("us"), dates_only=True)
         clock = column.get("clock", column.get("hour"))
         if clock is None:
             return stamps
-        return with_clock(stamps, _clock_text(clock, column.get("minute")))
+        text = _clock_text(clock, column.get("minute"))
+        return with_clock(stamps, text + column["meridiem"].cast(pl.String) if "meridiem" in column else text)
 
 
 def find_time_columns(header: Header, named: str | None) -> TimeColumns | None:
@@ -60,6 +65,8 @@ def find_time_columns(header: Header, named: str | None) -> TimeColumns | None:
         roles = {"stamp": header.find(named)}
     if not roles:
         return None
+    if roles.keys() & {"clock", "hour"} and (halves := [n for n in header.names if _mostly(header, n, _MERIDIEM)]):
+        roles["meridiem"] = halves[0]
     said = " ".join(f"{column.name} {column.unit}" for column in header.columns if column.name in roles.values())
     offsets = [zone_offset_us(zone) for zone in _ZONE_IN_NAME.findall(said)]
     offset_us = next((offset for offset in offsets if offset is not None), None)
@@ -110,6 +117,13 @@ def _mostly(header: Header, name: str, pattern: re.Pattern[str]) -> bool:
     return fitting > 0 and fitting >= len(examples) / 2
 
 
+def _carried_down(dates: pl.Series) -> pl.Series:
+    """People write each date once, above its other rows. A few missing dates are damage, and are left missing."""
+    if dates.dtype == pl.String:
+        dates = dates.set(dates.str.strip_chars(' \r"〃') == "", None)
+    return dates.forward_fill() if dates.null_count() >= len(dates) / 3 else dates
+
+
 def _whole(column: pl.Series) -> pl.Series:
     return column.cast(pl.String).str.strip_chars().cast(pl.Float64, strict=False).cast(pl.Int64, strict=False)
 
@@ -124,7 +138,7 @@ def _dates(column: dict[str, pl.Series]) -> pl.Series:
 
 def _clock_text(clock: pl.Series, minutes: pl.Series | None) -> pl.Series:
     """Spell out clocks that are bare numbers: hours, HHMM without its zeros, or a spreadsheet's part of a day."""
-    text = clock.cast(pl.String).str.strip_chars()
+    text = clock.cast(pl.String).str.strip_chars().str.replace(r"(?i)^(12 ?)?(noon|midday)$", "12:00")
     numbers = text.cast(pl.Float64, strict=False)
     if numbers.count() <= text.count() / 2:
         return text

@@ -18,13 +18,16 @@ NOT_A_MEASUREMENT = _words(
     "std stdev stddev sd sigma var variance flag flags qc qa qn quality status code err error diag count samples hst"
     " tmx tmn sqr raw mv volt volts voltage delta anomaly change source era"
 )
-COUNTER = _words("cum cumul cumulative accum accumulated acc counter running yearly year annual ytd season 累计 累积")
-SINCE_MIDNIGHT = _words("daily day today midnight diaria tages 日")
+COUNTER = _words(
+    "cum cumul cumulative accum accumulated acc counter running yearly year annual ytd season acumulada acumulado"
+    " cumulee kumuliert 累计 累积"
+)
+SINCE_MIDNIGHT = _words("daily day today midnight am diaria tages 日")
 HOURLY = _words("hourly hour hr h horario horaria 小时")
 RATE = _words("rate intensity int intensitat intensidad intensite 强度")
 FILLER = _words(
     "smp sample tot total sum value val obs observed current now inst instant noon set wvc wvt s cup sonic scalar m ft"
-    " cm at of the de do da del du la der per since local one last"
+    " cm at of the de do da del du la der per since local utc one last"
 )
 TIME = _words(
     "time date datetime timestamp stamp datum zeit uhrzeit zeitstempel data fecha hora heure horodatage 时间 日期 时刻"

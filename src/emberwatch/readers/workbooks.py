@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+import zlib
+from collections.abc import Iterator
 
 import polars as pl
 
@@ -11,8 +13,11 @@ from emberwatch.readers import limits
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
-_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>/]*>')
-_ROW = re.compile(rb'<row r="(\d{1,9})"')
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
+_ROW = re.compile(rb' r="(\d{5,9})"')  # fewer rows cannot pass the limit on cells
+_SHARED_TEXT = re.compile(rb't="s"[^>]*><[\w:]*v>(\d{1,9})')
+_CELL_BYTES = 20  # the least that a cell with a text takes in a sheet
+_DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
 _CLOCK_ALONE = r"^1899-12-3[01] "  # how a cell that holds only a time of day arrives
 
 
@@ -28,7 +33,7 @@ def workbook_text(content: bytes, file: str | None) -> tuple[bytes, list[str]]:
             name: pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string"))
             for name in book.sheet_names
         }
-    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+    except (fastexcel.FastExcelError, *_DAMAGED_ZIP):
         fix = "If it is a zip archive, unpack it. Otherwise save it again as .xlsx or .csv."
         raise InputError("it is not a workbook that can be read.", file=file, fix=fix) from None
     sheets = {name: sheet for name, sheet in sheets.items() if not sheet.is_empty()}
@@ -44,19 +49,31 @@ def workbook_text(content: bytes, file: str | None) -> tuple[bytes, list[str]]:
 
 def _check_unpacked_size(content: bytes, file: str | None) -> None:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            problem = f"it unpacks to over {limits.WORKBOOK_BYTES // 1024**2} MB, the limit for a workbook."
-            raise InputError(problem, file=file, fix="Save it as CSV.")
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                _check_extent(archive.read(name), file)
+        members = archive.infolist()
+        size = sum(member.file_size for member in members)
+        if size <= limits.WORKBOOK_BYTES:
+            lengths = list(map(len, b"".join(_members(archive, "xl/sharedStrings")).split(b"si>")[1::2]))
+            for sheet in _members(archive, "xl/worksheets/"):
+                _check_extent(sheet, file)
+                if max(lengths, default=0) * len(sheet) > limits.WORKBOOK_BYTES * _CELL_BYTES:
+                    # A text is stored once, but unpacked for each cell that shows it.
+                    size += sum(lengths[n] for n in map(int, _SHARED_TEXT.findall(sheet)) if n < len(lengths))
+    if size > limits.WORKBOOK_BYTES:
+        problem = f"it unpacks to over {limits.WORKBOOK_BYTES // 1024**2} MB, the limit for a workbook."
+        raise InputError(problem, file=file, fix="Save it as CSV.")
+
+
+def _members(archive: zipfile.ZipFile, prefix: str) -> Iterator[bytes]:
+    for member in archive.infolist():
+        if member.filename.startswith(prefix) and member.compress_type <= zipfile.ZIP_DEFLATED:
+            with archive.open(member) as stream:
+                yield stream.read(member.file_size)  # `archive.read` would unpack more than was declared
 
 
 def _check_extent(sheet: bytes, file: str | None) -> None:
     """One stray cell in a far corner would make the reader lay out every cell before it."""
     letters = max(set(_FAR_COLUMN.findall(sheet)), key=lambda found: (len(found), found), default=b"Z")
     columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
-    last_row = _ROW.match(sheet, max(sheet.rfind(b"<row "), 0))
-    if columns > limits.COLUMNS or (last_row and columns * int(last_row[1]) > limits.WORKBOOK_CELLS):
+    if columns > limits.COLUMNS or columns * max(map(int, _ROW.findall(sheet)), default=0) > limits.WORKBOOK_CELLS:
         problem = f"a sheet reaches column {letters.decode()}, and so has more columns or cells than the limit."
         raise InputError(problem, file=file, fix="Delete the cells outside the table, or save it as CSV.")

@@ -1,9 +1,12 @@
 """The one table of weather variables."""
 
+import re
 from dataclasses import dataclass, field
 
 from emberwatch.errors import InputError
 from emberwatch.variables.units import AMOUNTS, DEPTHS, FLUXES, SHARES, SPEEDS, TEMPERATURES, VOLUMES, Unit, unit_key
+
+_IN_STEPS = re.compile(r"(0\.0{0,2}[1-9]\d{0,2}) ?(\D.*)")
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,17 @@ class Variable:
         return next((unit for unit in self.units if key in unit.keys), None)
 
     def parse_unit(self, text: str) -> Unit:
-        """The unit that a user named.
+        """The unit that a user named, perhaps after the step that the figures count in.
 
         >>> BY_NAME["wind"].parse_unit("m/s").convert(5)
         18.0
+        >>> BY_NAME["rain"].parse_unit("0.1mm").convert(15)
+        1.5
         """
         if unit := self.find_unit(text):
             return unit
+        if (stepped := _IN_STEPS.fullmatch(text)) and (unit := self.find_unit(stepped[2])):
+            return unit.in_steps_of(float(stepped[1]))
         raise InputError(f'"{text}" is not a unit of {self.words}.', fix=f"Use one of: {self.unit_names}.")
 
     @property

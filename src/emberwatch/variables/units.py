@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -34,14 +34,21 @@ class Unit:
     scale: float = 1
     zero: float = 0
     is_rate: bool = False
+    step: float = 1  # 0.1 where the figures count tenths of the unit
 
     @cached_property
     def keys(self) -> frozenset[str]:
         """Its spellings, as `unit_key` reduces them."""
         return frozenset(map(unit_key, self.spellings.split()))
 
+    def in_steps_of(self, step: float) -> "Unit":
+        """The same unit, counted in tenths, or in the tips of a rain gauge's bucket."""
+        return replace(self, name=f"{step:g}{self.name}", step=step)
+
     def convert(self, values: Any) -> Any:
         """Turn a number, array or series into the project's unit. A rain rate becomes mm/h."""
+        if self.step != 1:
+            values = values * self.step
         if self.zero:
             values = values - self.zero
         return values if self.scale == 1 else values * self.scale
