@@ -1,9 +1,7 @@
 """Fire danger ratings, forecasts, warnings and fire size predictions from a forest's own data."""
 
-from importlib import import_module
-from typing import Any
+from emberwatch import lazy
 
-# Imported on first use, so that a command pays only for the libraries that it needs.
 _HOMES = {
     "EmberwatchError": "errors",
     "InputError": "errors",
@@ -36,9 +34,4 @@ _HOMES = {
     "roll_back_model": "store.models",
 }
 __all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'emberwatch' has no attribute {name!r}")
-    return getattr(import_module(f"emberwatch.{_HOMES[name]}"), name)
+__getattr__ = lazy.getter(__name__, _HOMES)

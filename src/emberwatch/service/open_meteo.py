@@ -11,7 +11,6 @@ from emberwatch.site import Site, Station
 from emberwatch.store.times import SECOND_US, Clock
 from emberwatch.weather.readings import DAY_US, HOUR_US
 
-ATTRIBUTION = "Weather forecasts by Open-Meteo.com, CC BY 4.0"
 PLACES_IN_A_REQUEST = 50
 
 # Each place counts as a call. This pace keeps under the free tier's 600 a minute and 5,000 an hour.

@@ -180,7 +180,7 @@ def _stack(trees: Sequence[Any]) -> Any:
 
 def _unstack(tree: Any) -> list[Any]:
     leaves, shape = jax.tree.flatten(tree)
-    return [shape.unflatten(parts) for parts in zip(*leaves, strict=True)]
+    return [jax.tree.unflatten(shape, parts) for parts in zip(*leaves, strict=True)]
 
 
 def _keep_compiled_loops() -> None:

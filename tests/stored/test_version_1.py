@@ -1,0 +1,60 @@
+"""Files that version 1 stored. They are never made again: every later release must open them, and agree."""
+
+import gzip
+import json
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+from emberwatch import examples, export_table, forecast, list_tokens, load_model, load_site, model_history, rate
+from tests.service.fixtures import Running, SetClock
+
+FOLDER = Path(__file__).with_name("v1")
+LAST = datetime(2015, 7, 4, 14, tzinfo=UTC)
+MODELS = ("limits", "raffia", "local", "forecast", "size")
+
+
+def weather():
+    return pl.read_csv(examples.STATION_FILE, skip_rows_after_header=12_000, n_rows=1192)
+
+
+def answers(name):
+    model = load_model(FOLDER / f"{name}.ember")
+    if model.kind == "size":
+        return model.predict(pl.read_csv(examples.FIRES_FILE, n_rows=24))["p_over_10_ha"].to_list()
+    call = rate if model.kind == "rating" else forecast
+    table = call(weather(), examples.STATION, model=model).tail(24)
+    return table["p4" if "p4" in table.columns else "rating"].to_list()
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_stored_model_gives_the_same_answers(name):
+    np.testing.assert_allclose(answers(name), json.loads((FOLDER / "answers.json").read_text())[name], atol=1e-4)
+
+
+def test_a_stored_site_and_database_open_whole_and_carry_on(tmp_path):
+    site_file = Path(shutil.copy(FOLDER / "site.toml", tmp_path))
+    (tmp_path / "emberwatch.db").write_bytes(gzip.decompress((FOLDER / "emberwatch.db.gz").read_bytes()))
+    site = load_site(site_file)
+    assert (site.stations[0].start_codes.dc, site.areas[0].level) == (400, 3)
+    assert [model.kind for model in model_history(site)] == ["forecast", "rating"]
+    assert [token.role for token in list_tokens(site)] == ["operator"]
+    assert export_table(site, "readings")["temperature_c"].to_list() == weather().tail(96)["temperature_c"].to_list()
+    assert [export_table(site, table).height for table in ("ratings", "forecasts", "rejects")] == [96, 24, 1]
+
+    clock = SetClock(LAST)
+    api = Running(site_file, clock)
+    try:
+        assert [warning["acknowledged"]["note"] for warning in api.get("warnings")] == ["Crew told"]
+        assert [void["reason"] for void in api.get("voids")] == ["Cleaned the gauge"]
+        clock.advance(hours=1)
+        later = {"temperature_c": 36, "humidity_pct": 35, "wind_kmh": 9, "rain_mm": 0}
+        api.post([{"station": "schwingbach", "time": "2015-07-04T15:00Z"} | later])
+        *_, before, newest = api.ratings("schwingbach", weather=True)
+        assert (newest["state"], newest["dc"] > before["dc"] > 400) == ("observed", True)
+    finally:
+        api.stop()
