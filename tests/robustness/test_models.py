@@ -31,6 +31,13 @@ def test_other_numbers_are_refused_though_the_zip_is_sound(members):
             read_model_file(zipped(members | change))
 
 
+@pytest.mark.parametrize("kind", [complex, str])
+def test_arrays_hold_real_numbers(tmp_path, kind):
+    write_model_file(ModelFile("forecast", {}, {"gain": np.ones(3, kind)}), tmp_path / "model.ember")
+    with pytest.raises(InputError, match="damaged"):
+        read_model_file(tmp_path / "model.ember")
+
+
 @pytest.fixture(scope="module")
 def size_model():
     wind = np.linspace(0, 40, 60)

@@ -101,4 +101,7 @@ def _array_bytes(array: NDArray[Any]) -> bytes:
 
 
 def _read_array(content: bytes) -> NDArray[Any]:
-    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    if array.dtype.kind not in "biuf":
+        raise ValueError("a model's arrays hold real numbers")
+    return array

@@ -177,7 +177,7 @@ def _is_daily(part: Part, stamps: Stamps) -> bool:
 
 def _take_noons_as_days(part: Part) -> None:
     """The classic fire weather record has one reading at each local noon, in whichever zone its times are written."""
-    if not part.whole or len(np.unique(part.time_us[:50] % DAY_US // HOUR_US)) > len(_NOON_HOURS) + 1:
+    if not part.whole or clock.usual_step_us(part.time_us[:100]) < DAY_US / 2:
         return
     zone = part.station.timezone or part.found.get("timezone")
     longitude = part.found.get("longitude") if part.station.longitude is None else part.station.longitude
