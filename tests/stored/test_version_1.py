@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+import socket
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -36,6 +37,16 @@ def test_a_stored_model_gives_the_same_answers(name):
     np.testing.assert_allclose(answers(name), json.loads((FOLDER / "answers.json").read_text())[name], atol=1e-4)
 
 
+@pytest.fixture
+def pager(monkeypatch):
+    """A port of the test's own that takes no messages, so that the stored outbox stays as it is."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PAGER_URL", f"json://127.0.0.1:{held.getsockname()[1]}")
+        yield
+
+
+@pytest.mark.usefixtures("pager")
 def test_a_stored_site_and_database_open_whole_and_carry_on(tmp_path):
     site_file = Path(shutil.copy(FOLDER / "site.toml", tmp_path))
     (tmp_path / "emberwatch.db").write_bytes(gzip.decompress((FOLDER / "emberwatch.db.gz").read_bytes()))
