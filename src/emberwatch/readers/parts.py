@@ -182,7 +182,7 @@ def _take_noons_as_days(part: Part) -> None:
     zone = part.station.timezone or part.found.get("timezone")
     longitude = part.found.get("longitude") if part.station.longitude is None else part.station.longitude
     station = part.station.model_copy(update={"timezone": zone or clock.standard_zone(part.offset_us, longitude)})
-    local_us = part.time_us + int(station.standard_offset.total_seconds() * 1e6)
+    local_us = part.time_us + station.offset_us
     if _is_near_noon(local_us) and len(np.unique(local_us // DAY_US)) == len(np.unique(local_us)) >= _FEWEST_NOONS:
         part.found["daily"], part.time_us = True, local_us // DAY_US * DAY_US
         part.note(_READ_AS_DAILY)
@@ -208,7 +208,7 @@ def _to_utc(part: Part, offsets: pl.Series | None, after_us: int | None) -> None
     station = part.station.model_copy(update={"timezone": part.station.timezone or part.found.get("timezone")})
     if station.timezone is None and len(part.time_us):
         part.ask("timezone", "the times have no offset. Give the clock's zone, like Europe/Lisbon or +08:00")
-    standard = clock.zone_name(int(station.standard_offset.total_seconds() * 1e6))
+    standard = clock.zone_name(station.offset_us)
     zone = parse_timezone(standard) if part.plan.time.standard_time else station.zone
     utc_us = clock.to_utc(part.time_us, zone, after_us)
     if offsets is not None:
