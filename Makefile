@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
-BENCHMARKS ?= $(filter-out timing soak,$(basename $(notdir $(wildcard benchmarks/*.py))))
+BENCHMARKS ?= $(filter-out timing soak fuzz,$(basename $(notdir $(wildcard benchmarks/*.py))))
 
 # LightGBM needs the system's OpenMP library. Where Linux has none, `setup` lends it scikit-learn's copy.
 OPENMP := $(CURDIR)/.venv/openmp
@@ -16,6 +16,7 @@ setup: .venv/.ready
 	$(BIN)/python $(PIP_INSTALL) --requirement requirements.txt --editable .
 	$(BIN)/python -c "import lightgbm" 2>/dev/null || \
 		{ mkdir -p "$(OPENMP)" && cp .venv/lib/*/site-packages/scikit_learn.libs/libgomp* "$(OPENMP)/libgomp.so.1"; }
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 demo: setup

@@ -2,6 +2,7 @@
 
 Every network has the paper's shape and takes as many steps of 256 balanced rows, on the same cores. Our times include
 scaling, balancing and shuffling; the peers are handed balanced float32 rows, and the MLP has no sparsity term.
+Keras runs on its default, TensorFlow. KERAS_BACKEND=jax gives its faster one.
 """
 
 import os
@@ -21,7 +22,7 @@ from emberwatch.size import IntervalBalancer, LogAreaScaler, SparseNetworkRegres
 from emberwatch.size.network.forward import InputScaling
 from emberwatch.size.network.regressor import PAPER_SPARSITIES
 
-os.environ["KERAS_BACKEND"] = "jax"
+KERAS = f"Keras on {os.environ.setdefault('KERAS_BACKEND', 'tensorflow')}"
 EPOCHS, BATCH, SPARSITY = 20, 256, 0.08
 
 features, hectares, _ = read_fires(data_folder() / "fires" / "montesinho.csv")
@@ -67,7 +68,7 @@ def fit_keras(_: object = None) -> None:
 def one_fit() -> None:
     ours = best_seconds(lambda: SparseNetworkRegressor(random_state=0).fit(features, hectares), 5)
     keras_model()
-    compare("One warm fit", ours, "Keras", best_seconds(fit_keras, 1, warm_up=False), 10)
+    compare("One warm fit", ours, KERAS, best_seconds(fit_keras, 1, warm_up=False), 10)
     compare("One warm fit", ours, "scikit-learn's MLP", best_seconds(fit_mlp, 2))
 
 
@@ -77,7 +78,7 @@ def sweep() -> None:
     ours = best_seconds(lambda: search.fit(features, hectares), 1, warm_up=False) / (5 * search.search_folds + 1)
     cores = cpu_count()
     with ProcessPoolExecutor(cores, get_context("spawn"), initializer=keras_model) as pool:
-        for peer, fit, target in (("scikit-learn's MLP", fit_mlp, 2.5), ("Keras", fit_keras, 12)):
+        for peer, fit, target in (("scikit-learn's MLP", fit_mlp, 2.5), (KERAS, fit_keras, 12)):
             seconds = best_seconds(lambda fit=fit: list(pool.map(fit, range(cores))), 2, warm_up=False)
             compare(f"Each network of a sweep on {cores} cores", ours, peer, seconds / cores, target)
 
@@ -90,7 +91,7 @@ def balancing() -> None:
     rare = targets > np.median(targets)
     over = float((20_000 - len(targets)) / rare.sum())
     peer = best_seconds(
-        lambda: resreg.gaussian_noise(inputs, targets, rare * 1.0, over=over, under=0.0, random_state=0)
+        lambda: resreg.gaussian_noise(inputs, targets, rare * 1.0, over=over, under=0.004, random_state=0)
     )
     compare("Balancing to 20,000 rows", ours, "resreg", peer)
 

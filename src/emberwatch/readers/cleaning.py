@@ -25,7 +25,7 @@ from emberwatch.weather.readings import HOUR_US, RAIN, Readings
 STATUSES = ("loaded", "duplicate", "set aside")
 
 _FLAG = pl.Enum(FLAG_NAMES)
-_ROWS_AT_ONCE = 50_000  # bounds memory; the cut changes no row
+_ROWS_AT_ONCE = 100_000  # bounds memory; the cut changes no row
 _DECIMALS = 6  # hides the dust that unit conversions leave
 _LEDGER = {
     "file": pl.Categorical,

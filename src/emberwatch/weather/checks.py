@@ -78,7 +78,7 @@ class Checks:
         return checked
 
 
-@kernel
+@kernel(_nrt=False)  # it allocates nothing, and counting references would cost more than the checks
 def _check(rules: Any, gauges: Any, sensors: Any, station: Any, time_us: Any, values: Any, flags: Any) -> None:
     for row in range(len(time_us)):
         gauge, now = gauges[station[row]], values[row]
@@ -93,7 +93,7 @@ def _check(rules: Any, gauges: Any, sensors: Any, station: Any, time_us: Any, va
             flags[row, RAIN] = SUSPECT
 
 
-@kernel
+@kernel(inline="always")
 def _check_value(rule: Any, sensor: Any, column: int, time_us: int, reading: Any) -> tuple[float, int]:
     value = reading[column]
     hours = (time_us - sensor.trusted_us) / HOUR_US
@@ -121,7 +121,7 @@ def _check_value(rule: Any, sensor: Any, column: int, time_us: int, reading: Any
     return value, flag
 
 
-@kernel
+@kernel(inline="always")
 def _repetition(rule: Any, sensor: Any, column: int, time_us: int, value: float, air_c: float) -> int:
     """Judge a value by how long it has not changed."""
     if value != sensor.repeated or time_us - sensor.last_us > _RUN_BREAK_HOURS * HOUR_US:

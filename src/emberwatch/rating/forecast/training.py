@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from emberwatch.errors import InputError
 from emberwatch.rating.examples import records_before
@@ -50,7 +51,8 @@ def train_forecast(
     origins = np.sort(np.random.default_rng(0).permutation(rated)[:_MOST_ORIGINS])
     time_us = past.rows.time_us[origins]
     folds = blocked_folds(time_us, _FOLDS, gap=DAY_US)
-    weather, held_out_changes = _fit_weather(past, origins, folds)
+    with threadpool_limits(1):  # thousands of small products, each of which would wait for a busy core
+        weather, held_out_changes = _fit_weather(past, origins, folds)
     rating, score = np.empty((len(origins), LEADS), np.int8), np.empty((len(origins), LEADS))
     for places, state in replay(past.pipeline, readings, origins):
         rating[places], score[places] = project(past, origins[places], state, held_out_changes[places])
