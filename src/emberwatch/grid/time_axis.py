@@ -9,8 +9,7 @@ import xarray as xr
 
 from emberwatch.errors import InputError
 from emberwatch.indices.system import DAY_US, HOUR_US, Integers
-
-_MINUTE_US = 60_000_000
+from emberwatch.weather.readings import MINUTE_US
 
 
 class TimeAxis(NamedTuple):
@@ -54,7 +53,7 @@ def find_time_axis(dataset: xr.Dataset) -> TimeAxis:
     is_standard = not isinstance(index, xr.CFTimeIndex)
     elapsed_us = index.values.astype("datetime64[us]").view(np.int64) if is_standard else index.asi8
     # Times stored as fractions of a day are a little off.
-    elapsed_us = (elapsed_us + _MINUTE_US // 2) // _MINUTE_US * _MINUTE_US
+    elapsed_us = (elapsed_us + MINUTE_US // 2) // MINUTE_US * MINUTE_US
     return TimeAxis(dim, index, elapsed_us if is_standard else _on_standard_calendar(index), _step(index, elapsed_us))
 
 

@@ -10,7 +10,7 @@ from emberwatch.rating.pipeline import Pipeline, Rows
 from emberwatch.rating.rater import Rater
 from emberwatch.readers import StationRecord, read_stations
 from emberwatch.site import DEFAULT_CLASSES, DangerClass, Site, Station
-from emberwatch.variables import BY_COLUMN, COLUMNS
+from emberwatch.variables import COLUMNS, VARIABLES
 from emberwatch.weather.flags import STATE_NAMES
 from emberwatch.weather.frames import identify, to_readings
 from emberwatch.weather.merge import merge
@@ -77,7 +77,7 @@ def classes_of(settings: Station | Site | None) -> Sequence[DangerClass]:
 def readings_for(pipeline: Pipeline, records: Sequence[StationRecord]) -> Readings:
     """Merge the records' readings, having made sure that they hold what the pipeline needs."""
     for record in records:
-        absent = [v for v in BY_COLUMN.values() if v.required and v.column not in record.readings.columns]
+        absent = [v for v in VARIABLES if v.required and v.column not in record.readings.columns]
         if absent:
             raise InputError(
                 f'Station "{record.station.id}" cannot be rated: it has no {" or ".join(v.words for v in absent)}.',
@@ -87,11 +87,16 @@ def readings_for(pipeline: Pipeline, records: Sequence[StationRecord]) -> Readin
     return merge(to_readings(frames, pipeline.stations, pipeline.rater.factors, pipeline.rater.levels))
 
 
+def labels(classes: Sequence[DangerClass]) -> pl.Series:
+    """The word for each rating from 0, which is unknown."""
+    return pl.Series("label", ["unknown", *(each.name for each in classes)])
+
+
 def rating_table(rows: Rows, stations: Sequence[Station], classes: Sequence[DangerClass]) -> pl.DataFrame:
     """The pipeline's rows as a table."""
     columns = [
         pl.Series("rating", rows.rating).replace(0, None),
-        pl.Series("label", ["unknown", *(danger_class.name for danger_class in classes)]).gather(rows.rating),
+        labels(classes).gather(rows.rating),
         pl.Series("state", STATE_NAMES).gather(rows.state),
         pl.Series("fwi", rows.features["fwi"], nan_to_null=True),
     ]

@@ -11,9 +11,7 @@ import polars as pl
 from emberwatch.readers.gaps import Gap, GapsError
 from emberwatch.readers.words import plain
 from emberwatch.site.station import DateOrder
-from emberwatch.weather.readings import DAY_US, HOUR_US
-
-MINUTE_US = 60_000_000
+from emberwatch.weather.readings import DAY_US, HOUR_US, MINUTE_US
 
 # Hours from UTC. Abbreviations with several meanings, such as CST and IST, are left to --timezone.
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2}

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from emberwatch.report.charts import LINE_COLOURS, UNKNOWN_COLOUR, Figure, text, time_series
 from emberwatch.site import DangerClass
 from emberwatch.site.classes import CLASS_COLOURS
-from emberwatch.weather.readings import DAY_US, HOUR_US
+from emberwatch.weather.readings import DAY_US, HOUR_US, MINUTE_US
 
-_MINUTE_US = HOUR_US // 60
-_BAR_WIDTHS_US = (*(m * _MINUTE_US for m in (1, 5, 10, 15, 30, 60, 180, 360)), *(d * DAY_US for d in (1, 2, 7, 30)))
+_BAR_WIDTHS_US = (*(m * MINUTE_US for m in (1, 5, 10, 15, 30, 60, 180, 360)), *(d * DAY_US for d in (1, 2, 7, 30)))
 _MOST_BARS = 400
 _RATING_SHARE = 1.8  # the rating's height, in panels
 
@@ -118,5 +117,5 @@ def _stacked_layout(titles: Sequence[str]) -> Figure:
 
 
 def _in_words(width_us: int) -> str:
-    unit, unit_us = next(u for u in (("day", DAY_US), ("hour", HOUR_US), ("minute", _MINUTE_US)) if width_us >= u[1])
+    unit, unit_us = next(u for u in (("day", DAY_US), ("hour", HOUR_US), ("minute", MINUTE_US)) if width_us >= u[1])
     return unit if width_us == unit_us else f"{round(width_us / unit_us)} {unit}s"

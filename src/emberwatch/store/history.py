@@ -11,6 +11,7 @@ from emberwatch.store.summaries import QUANTITIES, read_days, summarise
 from emberwatch.weather.readings import DAY_US
 
 MOST_RATINGS_READ = 10_000  # a period with more is answered from the daily summaries
+_CENTURY_US = 36_500 * DAY_US
 
 
 def thinned_history(
@@ -21,15 +22,14 @@ def thinned_history(
     Each row covers one reading, a run of them, or in a long period a local day. It has `time` (its last reading),
     `readings`, `flagged`, `rain_mm` (the sum), and `NAME_low` and `NAME_high` for each of `summaries.QUANTITIES`.
     """
-    number = run(connection, "SELECT number FROM stations WHERE id = ?", (station.id,)).scalar_one()
-    offset_us = station.offset_us
+    number, offset_us = _number(connection, station), station.offset_us
     sql = "SELECT time_us FROM ratings WHERE station = ? AND time_us >= ? AND time_us < ? ORDER BY time_us LIMIT ?"
     period = (number, since_us, until_us, MOST_RATINGS_READ + 1)
     count, first_us, last_us = run(
         connection, f"SELECT count(*), min(time_us), max(time_us) FROM ({sql}) AS some_", period
     ).one()
     if count > MOST_RATINGS_READ:
-        summary = read_days(connection, number, first_us, min(until_us, first_us + 36_500 * DAY_US), offset_us)
+        summary = read_days(connection, number, first_us, min(until_us, first_us + _CENTURY_US), offset_us)
     else:
         width_us = 1 if count <= points else (last_us - first_us) // points + 1
         summary = summarise(connection, number, since_us, until_us, width_us=width_us, offset_us=offset_us)
@@ -57,11 +57,12 @@ def ratings_at(connection: Connection, time_us: int, within_us: int) -> dict[str
     return {name: (rating, fwi) for name, rating, fwi in run(connection, sql, (time_us, time_us - within_us))}
 
 
-def daily_peaks(connection: Connection, station: Station, until_us: int, quantity: str = "fwi") -> np.ndarray:
-    """Give the highest value of each past day that has one, for placing today among them."""
-    number = run(connection, "SELECT number FROM stations WHERE id = ?", (station.id,)).scalar_one()
-    offset_us = station.offset_us
-    peaks = read_days(connection, number, until_us - 36_500 * DAY_US, until_us, offset_us)["high"][
-        :, QUANTITIES.index(quantity)
-    ]
+def daily_peaks(connection: Connection, station: Station, until_us: int) -> np.ndarray:
+    """Give the highest FWI of each past day that has one, for placing today among them."""
+    days = read_days(connection, _number(connection, station), until_us - _CENTURY_US, until_us, station.offset_us)
+    peaks = days["high"][:, QUANTITIES.index("fwi")]
     return peaks[~np.isnan(peaks)]
+
+
+def _number(connection: Connection, station: Station) -> int:
+    return run(connection, "SELECT number FROM stations WHERE id = ?", (station.id,)).scalar_one()

@@ -9,7 +9,8 @@ import polars as pl
 from sqlalchemy import Connection
 
 from emberwatch.rating.forecast import BASIS_NAMES
-from emberwatch.site import DangerClass, Site, Station
+from emberwatch.rating.rate import labels
+from emberwatch.site import Site, Station
 from emberwatch.store.database import Database, run
 from emberwatch.store.forecasts import LEAD, Forecast, read_forecasts
 from emberwatch.store.ratings import CODES, DETAIL
@@ -113,11 +114,6 @@ def reject_table(connection: Connection, since_us: int, until_us: int, limit: in
     )
     table = _frame(run(connection, sql, (since_us, until_us, limit)).fetchall(), _REJECTS)
     return table.cast({"received_us": UTC_TIME}).rename({"received_us": "received"})
-
-
-def labels(classes: Sequence[DangerClass]) -> pl.Series:
-    """The word for each rating from 0, which is unknown."""
-    return pl.Series("label", ["unknown", *(each.name for each in classes)])
 
 
 def rounded(name: str, values: Any) -> pl.Series:

@@ -7,9 +7,7 @@ from typing import NamedTuple
 from emberwatch.site import Site
 from emberwatch.variables import COLUMNS, VARIABLES
 from emberwatch.weather import flags as flag
-from emberwatch.weather.readings import HOUR_US
-
-MINUTE_US = HOUR_US // 60
+from emberwatch.weather.readings import HOUR_US, MINUTE_US
 
 _DAILY_PATIENCE_US = 36 * HOUR_US
 _DIGEST_PAUSE_US = 15 * MINUTE_US

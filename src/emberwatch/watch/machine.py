@@ -10,10 +10,10 @@ from emberwatch.rating.forecast import Summary
 from emberwatch.site import Site
 from emberwatch.watch.areas import AreaRating, WatchedArea, areas_of
 from emberwatch.watch.episodes import DELIVERED, PUBLISHED, Basis, Episode, Event, Notice, Signature, highest
-from emberwatch.watch.health import MINUTE_US, Health, Sample
+from emberwatch.watch.health import Health, Sample
 from emberwatch.watch.holds import Cause, Hold
 from emberwatch.weather.flags import ESTIMATED, UNKNOWN
-from emberwatch.weather.readings import HOUR_US
+from emberwatch.weather.readings import HOUR_US, MINUTE_US
 
 RENEW_US = 6 * HOUR_US
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 # Positions in a row of values, in the order of `variables.VARIABLES`. Further factors follow them.
 TEMPERATURE, HUMIDITY, WIND, RAIN, LITTER_DEPTH, SOIL_MOISTURE, SOLAR = range(7)
 
-HOUR_US = 3_600_000_000
+MINUTE_US = 60_000_000
+HOUR_US = 60 * MINUTE_US
 DAY_US = 24 * HOUR_US
 VOIDED_RAIN = -np.inf  # a gauge's figure that an operator struck out: a counter starts afresh after it
 NEVER_US = -(2**62)  # earlier than any reading

@@ -13,6 +13,7 @@ from fastapi.routing import APIRoute
 from jinja2 import Environment
 
 from emberwatch.errors import EmberwatchError
+from emberwatch.rating.rate import labels
 from emberwatch.report.page import environment_for
 from emberwatch.service.access import service_of
 from emberwatch.service.dashboard import words
@@ -41,7 +42,7 @@ def render(request: Request, template: str, grant: Grant | None, code: int = 200
     if grant is not None:
         context |= {"site": service.site, "stations": service.stations, "now_us": service.clock()}
         context |= {"is_operator": grant.role is Role.OPERATOR, "is_healthy": service.writer.is_healthy}
-        context["labels"] = ["unknown", *(each.name for each in service.site.classes)]
+        context["labels"] = labels(service.site.classes).to_list()
     return HTMLResponse(_environment().get_template(template).render(context), code, _headers(service.site))
 
 

@@ -11,9 +11,8 @@ from emberwatch.service.core import Repeating, Service
 from emberwatch.service.warnings.sending import Target
 from emberwatch.store.times import SECOND_US, system_clock
 from emberwatch.store.warnings_outbox import Status, next_delivery, record_attempt
-from emberwatch.watch.health import MINUTE_US
 from emberwatch.watch.wording import Message
-from emberwatch.weather.readings import DAY_US
+from emberwatch.weather.readings import DAY_US, MINUTE_US
 
 POLL_S = 1
 LONGEST_PAUSE_S = 120

@@ -18,10 +18,9 @@ from emberwatch.store.ledger import Rated
 from emberwatch.store.ratings import Latest
 from emberwatch.watch import Episode, Health, Notice, Sample, Watch
 from emberwatch.watch.episodes import Signature
-from emberwatch.watch.health import MINUTE_US
 from emberwatch.watch.holds import Cause
 from emberwatch.watch.wording import word_weather
-from emberwatch.weather.readings import HOUR_US
+from emberwatch.weather.readings import HOUR_US, MINUTE_US
 
 _RECENT_US = 12 * HOUR_US  # of a batch's rows, older ones can change no warning
 _DRIVERS_S = 0.05  # how long one transaction may spend on a model's reasons
